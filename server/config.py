@@ -1,0 +1,69 @@
+"""config.toml: every setting, with its default."""
+
+import tomllib
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from vigilo.errors import VigiloError
+from vigilo.paths import config_folder
+
+Word = Annotated[str, Meta(min_length=1)]
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """A misspelt key is an error, since ignoring it would leave a default silently in force."""
+
+
+class Box(Settings):
+    """Another machine, reached with the system's OpenSSH client."""
+
+    ssh: Annotated[str, Meta(pattern=r"^[^-\s]\S*$")]
+    ssh_options: tuple[str, ...] = ()
+    tmux: Word = "tmux"
+    tmux_socket: Word | None = None
+
+
+class Profile(Settings):
+    command: Annotated[tuple[str, ...], Meta(min_length=1)]
+
+
+class Config(Settings):
+    port: Annotated[int, Meta(ge=0, le=65535)] = 8473
+    poll_seconds: Annotated[float, Meta(ge=0.5, le=60)] = 3.0
+    tmux: Word = "tmux"
+    tmux_sockets: tuple[Word, ...] = ()
+    allowed_hosts: tuple[Word, ...] = ()
+    public_url: Annotated[str, Meta(pattern=r"^https?://[^/\s]+")] | None = None
+    push_subject: Annotated[str, Meta(pattern=r"^(mailto:|https://)[^\s<>]+$")] | None = None
+    clients: dict[str, tuple[Word, ...]] = {}
+    boxes: dict[str, Box] = {}
+    profiles: dict[str, Profile] = {}
+
+    def client_of(self, session_name: str) -> str | None:
+        for client, globs in self.clients.items():
+            if any(fnmatchcase(session_name, glob) for glob in globs):
+                return client
+        return None
+
+
+def config_file() -> Path:
+    return config_folder() / "config.toml"
+
+
+def load_config(path: Path | None = None) -> Config:
+    path = path or config_file()
+    try:
+        return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Config)
+    except FileNotFoundError:
+        return Config()
+    except OSError as error:
+        raise VigiloError("bad_config", f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise VigiloError("bad_config", f"{path} is not UTF-8 text; save it as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        cause = str(error).replace("`$.", "`").replace("Object contains unknown field", "unknown setting")
+        raise VigiloError("bad_config", f"{path}: {cause}.") from error
