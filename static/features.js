@@ -1,0 +1,7 @@
+/**
+ * The optional parts of the app, one line each: `() => import("./alerts/feature.js"),`
+ * Each is loaded once the device is paired, and plugs itself in through core/registry.js.
+ * @type {(() => Promise<unknown>)[]}
+ */
+export const features = [
+];
