@@ -1,0 +1,131 @@
+"""A live menu as a question, with the keys that answer it."""
+
+from msgspec import Struct
+
+from vigilo.reading.composer import Composer, composer_entry
+from vigilo.reading.menus import RADIOS, Menu, find_menus
+from vigilo.reading.model import Ask, Entry, Recipe
+from vigilo.reading.options import Choice, preview_column, read_choices
+from vigilo.reading.patterns import Agent, DialogRule, Programs
+from vigilo.reading.screen import RULE, SIDES, Screen, indent
+from vigilo.reading.subject import read_subject
+from vigilo.reading.text import digest
+
+DRAFT_IN_THE_WAY = "A draft in the agent's input box takes the keys. Send or clear it first."
+NO_CURSOR = "The highlighted option cannot be seen, so use the keys or the terminal."
+NO_SUBMIT = "The row that submits this list is out of view, so use the keys or the terminal."
+# These also begin quotations, bullets and log lines, so alone they prove nothing.
+WEAK_POINTERS = ">●→▸»"
+
+
+class Dialog(Struct, frozen=True):
+    ask: Ask
+    recipe: Recipe | None
+    entry: Entry | None
+    fingerprint: str
+    guard_rows: tuple[int, ...]
+    kind: str
+
+
+def find_dialog(screen: Screen, agent: Agent, programs: Programs, composer: Composer | None) -> Dialog | None:
+    """A menu above a live input box is history, unless the agent says that a draft is in its way."""
+    end = screen.end
+    if composer:
+        end = composer.rows.start
+        if agent.draft_blocks.first(screen.rows[max(end - 5, 0) : end]) is None:
+            return None
+    for menu in find_menus(screen, agent, end):
+        if composer or _is_live(screen, agent, programs, menu):
+            return _dialog(screen, agent, programs, menu, composer)
+    return None
+
+
+def _is_live(screen: Screen, agent: Agent, programs: Programs, menu: Menu) -> bool:
+    first, cursor = menu.items[0], screen.cursor_y
+    tail = screen.rows[menu.stop : screen.end]
+    if programs.shell_prompts.first(tail):
+        return False
+    holds_cursor = cursor is not None and first.y <= cursor < menu.stop
+    hinted = agent.hints.first(screen.rows[max(first.y - 2, 0) : screen.end]) is not None
+    if screen.facts.cursor_visible and not holds_cursor and not (agent.name and hinted):
+        return False
+    words = [row for row in map(screen.bare, range(menu.stop, screen.end)) if row and not RULE.match(row)]
+    boxed = screen.rows[first.y].lstrip()[0] in SIDES
+    if agent.name is None:
+        mark = menu.items[menu.selected or 0].mark
+        convincing = (
+            hinted or boxed or (mark not in WEAK_POINTERS and screen.facts.cursor_visible is not True)
+        )
+        return convincing and len(words) <= 6
+    if first.number is None and not (hinted or boxed):
+        return False
+    if holds_cursor or preview_column(screen, menu):
+        return True
+    later = any(
+        agent.history.search(row) and not RULE.match(row) and indent(row) < first.column - 5 for row in tail
+    )
+    return not later and len(words) <= (14 if hinted or boxed else 6) and not agent.dialog_top.first(tail[2:])
+
+
+def _dialog(
+    screen: Screen, agent: Agent, programs: Programs, menu: Menu, composer: Composer | None
+) -> Dialog:
+    end = composer.rows.start if composer else screen.end
+    subject = read_subject(screen, agent, programs, menu.items[0].y)
+    rows = [screen.bare(y) for y in range(subject.top, end)]
+    rule = next((rule for rule in agent.dialogs if rule.when.first(rows)), None)
+    choices = read_choices(screen, agent, menu, rows, lasting=bool(rule and rule.lasting))
+    options = tuple(choice.option for choice in choices)
+    multi = any(item.tick and item.tick not in RADIOS for item in menu.items)
+    typed = next((choice.typed for choice in choices if choice.typed is not None), None)
+    more = (
+        options[0].n > 1
+        or any(item.mark in ("↑", "↓") for item in menu.items)
+        or agent.more_options.first(rows[max(menu.items[0].y - subject.top - 1, 0) :]) is not None
+    )
+    recipe = _recipe(agent, menu, choices, rule, multi, in_field=typed is not None)
+    selected = None if menu.selected is None else options[menu.selected].n
+    if menu.on_submit:
+        selected = recipe.submit_row
+    entry, blocked = None, rule.blocked if rule else None
+    if composer:
+        entry, blocked = composer_entry(screen, agent, composer), DRAFT_IN_THE_WAY
+    elif typed is not None:
+        entry = Entry("field", typed, enter_delay=agent.enter_delay, clear=("C-e", "C-u"))
+    if not blocked and selected is None and (recipe.pick == "arrows" or multi):
+        blocked = NO_CURSOR
+    if (
+        not blocked
+        and multi
+        and more
+        and recipe.submit_row is None
+        and agent.toggle == "key"
+        and not agent.submit
+    ):
+        blocked = NO_SUBMIT
+    cut = subject.cut or agent.subject_cut.first(rows) is not None
+    ask = Ask(subject.prompt, subject.context, options, selected, multi, cut, more, blocked)
+    fingerprint = digest(subject.identity, multi, [(choice.option.n, choice.identity) for choice in choices])
+    guard_rows = tuple(y for y in range(subject.top, menu.stop) if screen.rows[y])
+    return Dialog(
+        ask, None if blocked and not composer else recipe, entry, fingerprint, guard_rows, menu.kind
+    )
+
+
+def _recipe(
+    agent: Agent, menu: Menu, choices: list[Choice], rule: DialogRule | None, multi: bool, in_field: bool
+) -> Recipe:
+    digits_work = not in_field and all(item.number is not None and item.number < 10 for item in menu.items)
+    submit_row = None
+    if menu.submit_y is not None:
+        # The row has no number of its own, and is reached as the one after the option above it.
+        above = [choice for choice, item in zip(choices, menu.items, strict=True) if item.y < menu.submit_y]
+        submit_row = above[-1].option.n + 1
+    return Recipe(
+        ((rule and rule.pick) or agent.pick) if digits_work else "arrows",
+        horizontal=menu.kind == "buttons",
+        toggle=agent.toggle if digits_work else "space",
+        submit_row=submit_row,
+        submit=agent.submit or ("Enter",),
+        text_via={choice.option.n: choice.text_rule.via for choice in choices if choice.text_rule},
+    )

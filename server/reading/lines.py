@@ -1,0 +1,179 @@
+"""Prompts that read a line at the cursor: yes or no, a letter from a list, or a number from a menu."""
+
+import re
+from textwrap import dedent
+
+from msgspec import Struct
+
+from vigilo.reading.dialogs import Dialog
+from vigilo.reading.model import Ask, Entry, Option, Recipe
+from vigilo.reading.patterns import Agent, Programs
+from vigilo.reading.screen import Screen
+from vigilo.reading.text import digest
+
+CLEAR_LINE = ("C-u",)
+LONGEST_LINE = 8  # rows
+ENDING = r"(?: ?[\[(](?P<default>[^\[\]()]{1,20})[\])])?(?P<end> ?[?:>]{0,2}) ?(?P<typed>[^ ]{0,12})$"
+# [y/N], (yes/no/[fingerprint]), [J/n], [y,n,q,a,d,?]
+LISTED = re.compile(
+    r"[\[(](?P<keys>(?:\w{1,8}|[?/])(?:(?: ?[/|] ?|,| or )(?:\[?\w{1,12}\]?|[?/])){1,16})[\])]" + ENDING
+)
+# (Y)es/(N)o, and [y]es, [n]o, [A]ll
+SPELLED_ONE = r"[\[(](\w)[\])]([\w' ]{0,24}[\w'])"
+SPELLED = re.compile(rf"(?P<keys>{SPELLED_ONE}(?:(?:/|, ){SPELLED_ONE}){{1,8}})" + ENDING)
+DEFAULTED = re.compile(r"(?<=\?) [\[(](?P<default>yes|no|y|n)[\])]:? ?(?P<typed>[^ ]{0,12})$", re.IGNORECASE)
+ENTRY = re.compile(r"(?:^[ *]{0,8}|(?<=  ))\[?(\d{1,3})[).:\]] +(\S+(?: \S+)*)")
+YES_AND_NO = {"y": "Yes", "yes": "Yes", "n": "No", "no": "No"}
+PLAIN_YES_NO = [("y", "Yes"), ("n", "No")]
+
+
+class Line(Struct, frozen=True):
+    """The line that the cursor is on, from its start to the cursor."""
+
+    rows: range
+    text: str
+    rest: str  # after the cursor
+
+
+class Question(Struct, frozen=True):
+    prompt: str
+    answers: list[tuple[str, str]]  # what to type, and its label
+    default: str | None
+    typed: str
+
+
+def cursor_line(screen: Screen) -> Line:
+    """Where tmux did not say, the cursor is taken to follow the last text."""
+    y, x = screen.cursor_y, screen.cursor_index
+    if y is None:
+        y = max(screen.end - 1, 0)
+    row = screen.rows[y]
+    if x is None:
+        x = len(row) + bool(row)
+    top = y
+    while top and y - top < LONGEST_LINE and x and screen.is_full(top - 1) and not _is_echo(screen, top - 1):
+        top -= 1
+    return Line(range(top, y + 1), "".join(screen.rows[top:y]) + row[:x].ljust(x), row[x:])
+
+
+def _is_echo(screen: Screen, y: int) -> bool:
+    """A resize can leave the start of a prompt above its redrawn self. A rule is no part of one either."""
+    row = screen.rows[y]
+    return row.startswith("──") or (len(row) > 20 and screen.rows[y + 1].startswith(row))
+
+
+def _question(programs: Programs, text: str) -> Question | None:
+    text = text.rstrip()
+    start = max(len(text) - 200, 0)
+    if match := SPELLED.search(text, start):
+        answers = [(key, key + rest) for key, rest in re.findall(SPELLED_ONE, match["keys"])]
+        default = next((key for key, label in answers if label == match["default"]), None)
+        return Question(text[: match.start()], answers, default, match["typed"])
+    if match := LISTED.search(text, start):
+        listed = match["keys"]
+        keys = listed.split(",") if "," in listed else re.split(r" ?[/|] ?| or ", listed)
+        keys = (
+            [key for key in keys if key and not key.startswith("[")]
+            if len(keys) > 2
+            else [k.strip("[]") for k in keys]
+        )
+        asks = (
+            match["end"].strip()
+            or "?" in text
+            or all(len(key) == 1 or key.lower() in YES_AND_NO for key in keys)
+        )
+        if len(keys) > 1 and asks and not all(re.search(r"\d", key) for key in keys):
+            capitals = [key for key in keys if key[0].isupper()]
+            default = match["default"] or (capitals[0] if len(capitals) == 1 and "," not in listed else None)
+            named = "," not in listed and {YES_AND_NO.get(key.lower()) for key in keys[:2]} == {"Yes", "No"}
+            answers = [
+                (key.lower(), YES_AND_NO[key.lower()]) if named and key.lower() in YES_AND_NO else (key, key)
+                for key in keys
+            ]
+            return Question(text[: match.start()], answers, default, match["typed"])
+    if match := DEFAULTED.search(text, start):
+        answers = PLAIN_YES_NO if len(match["default"]) == 1 else [("yes", "Yes"), ("no", "No")]
+        return Question(text[: match.start()], answers, match["default"], match["typed"])
+    if match := programs.bare_questions.search(text):
+        return Question(match[match.re.groups and 1], PLAIN_YES_NO, None, text[match.end() :])
+    return None
+
+
+def find_line_question(screen: Screen, agent: Agent, programs: Programs, line: Line) -> Dialog | None:
+    top = line.rows.start
+    numbers = None
+    question = _question(programs, line.text)
+    if question is None:
+        prompt = programs.line_prompts.search(line.text)
+        if agent.name or not prompt or not (listed := _numbered_above(screen, top)):
+            return None
+        top, entries = listed
+        numbers = sorted(entries)
+        heading = screen.rows[top - 1] if top else ""
+        asks = heading.endswith(("?", ":")) and not any(map(str.isalpha, prompt[0]))
+        answers = [(str(number), entries[number]) for number in numbers]
+        question = Question(heading if asks else prompt[0], answers, None, line.text[prompt.end() :].strip())
+        top -= asks
+    first, context, cut = _context(screen, agent, programs, top)
+    options = tuple(
+        Option(numbers[index] if numbers else index + 1, label, lasting=bool(agent.lasting.search(label)))
+        for index, (_, label) in enumerate(question.answers)
+    )
+    keys = {option.n: key for option, (key, _) in zip(options, question.answers, strict=True)}
+    default = (question.default or "").lower()
+    selected = next((n for n, key in keys.items() if key.lower() == default), None)
+    words = question.prompt.strip().removeprefix("? ").removesuffix(" ›")
+    typed = question.typed + line.rest
+    return Dialog(
+        Ask(words, dedent("\n".join(context)).strip("\n"), options, selected, cut=cut),
+        Recipe("key" if programs.instant_questions.search(line.text) else "line", keys),
+        Entry("line", typed, clear=CLEAR_LINE),
+        digest(words, question.answers, _identity(screen, agent, context)),
+        tuple(y for y in range(first, line.rows.stop) if screen.rows[y]),
+        "line question",
+    )
+
+
+def _identity(screen: Screen, agent: Agent, context: list[str]) -> object:
+    # An agent pads and wraps a subject itself.
+    return " ".join(row.strip() for row in context) if agent.name else [row for row in context if row]
+
+
+def _numbered_above(screen: Screen, y: int) -> tuple[int, dict[int, str]] | None:
+    """A list that counts from 0 or 1 and ends just above row `y`, in one column or several."""
+    entries: dict[int, str] = {}
+    if y and not screen.rows[y - 1]:
+        y -= 1
+    while y and ENTRY.match(screen.rows[y - 1]):
+        found = {int(number): label for number, label in ENTRY.findall(screen.rows[y - 1])}
+        if found.keys() & entries.keys():
+            break
+        entries |= found
+        y -= 1
+    counts = len(entries) > 1 and min(entries) <= 1 and max(entries) - min(entries) == len(entries) - 1
+    return (y, entries) if counts else None
+
+
+def _context(screen: Screen, agent: Agent, programs: Programs, stop: int) -> tuple[int, list[str], bool]:
+    """What was printed since the command or the previous answer: its first row, its lines, and if it is cut."""
+    while stop and stop < len(screen.rows) and _is_echo(screen, stop - 1) and screen.rows[stop - 1][0] != "─":
+        stop -= 1
+    lines: list[str] = []
+    y = stop
+    while y:
+        top = y - 1
+        while top and y - top < LONGEST_LINE and screen.is_full(top - 1) and not agent.name:
+            top -= 1
+        text = "".join(screen.rows[top:y])
+        if agent.name and (not text or text.startswith("──")):
+            break
+        if ("?" in text or "]" in text or "/" in text[-20:]) and (earlier := _question(programs, text)):
+            if earlier.typed or agent.name:
+                break
+        lines.append(text)
+        y = top
+        if programs.shell_prompts.search(text):
+            break
+    else:
+        return 0, lines[::-1], screen.end >= len(screen.rows) - 1
+    return y, lines[::-1], False

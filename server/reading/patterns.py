@@ -1,0 +1,137 @@
+"""The compiled form of state_patterns.py."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Literal
+
+from msgspec import Struct
+
+from vigilo.reading.model import Key
+
+
+class Signatures:
+    """A list of regular expressions. Rows mostly outlive a frame, so the answer for each is remembered."""
+
+    def __init__(self, sources: Iterable[str] = ()) -> None:
+        self._patterns = [re.compile(source) for source in sources]
+        self.search = lru_cache(maxsize=1024)(self._search)
+
+    def __bool__(self) -> bool:
+        return bool(self._patterns)
+
+    def _search(self, text: str) -> re.Match[str] | None:
+        for pattern in self._patterns:
+            if match := pattern.search(text):
+                return match
+        return None
+
+    def first(self, rows: Iterable[str]) -> re.Match[str] | None:
+        return next(filter(None, map(self.search, rows)), None) if self._patterns else None
+
+
+NONE = Signatures()
+Pick = Literal["key", "line", "arrows"]
+
+
+class Entries(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class InputBox(Entries, frozen=True):
+    prompt: Signatures
+    top: Signatures = NONE
+    bottom: Signatures = NONE
+    side: Signatures = NONE
+    status_rows: int = 0
+    last: bool = False
+
+
+class TextOption(Entries, frozen=True):
+    label: Signatures
+    via: Literal["field", "amend", "composer"]
+    needs_text: bool = False
+    when: Signatures = NONE
+
+
+class DialogRule(Entries, frozen=True):
+    when: Signatures
+    pick: Pick | None = None
+    lasting: bool = False
+    blocked: str | None = None
+
+
+class Agent(Entries, frozen=True):
+    name: str | None = None
+    commands: Signatures = NONE
+    titles: Signatures = NONE
+    marks: tuple[str, ...] = ()
+    line_based: bool = False
+    panel: str = ""
+
+    input_boxes: tuple[InputBox, ...] = ()
+    placeholders: Signatures = NONE
+    pasted: Signatures = NONE
+    shell_mode: Signatures = NONE
+    views: Signatures = NONE
+    busy: Signatures = NONE
+    busy_footer: Signatures = NONE
+    busy_titles: Signatures = NONE
+    history: Signatures = NONE
+    status_rows: Signatures = NONE
+    queued: Signatures = NONE
+    exits: Signatures = NONE
+
+    pointers: tuple[str, ...] = ()
+    colour_menus: bool = False
+    hints: Signatures = NONE
+    dialog_top: Signatures = NONE
+    subject_start: Signatures = NONE
+    subject_cut: Signatures = NONE
+    prompts: Signatures = NONE
+    noise: Signatures = NONE
+    more_options: Signatures = NONE
+    submit_rows: Signatures = NONE
+    draft_blocks: Signatures = NONE
+    lasting: Signatures = NONE
+    breaks_after: str = ""
+
+    pick: Pick = "arrows"
+    toggle: Literal["key", "space"] = "space"
+    submit: tuple[Key, ...] = ()
+    text_options: tuple[TextOption, ...] = ()
+    dialogs: tuple[DialogRule, ...] = ()
+    interrupt: tuple[Key, ...] = ()
+    clear: tuple[Key, ...] = ()
+    multiline: bool = False
+    enter_delay: float = 0.0
+
+    signals: dict[str, Signatures] = {}
+    errors: Signatures = NONE
+    limits: Signatures = NONE
+    request: Signatures = NONE
+    task_titles: Signatures = NONE
+    todo_done: Signatures = NONE
+    todo_open: Signatures = NONE
+
+
+class Programs(Entries, frozen=True):
+    shells: Signatures = NONE
+    hosts: Signatures = NONE
+    viewers: Signatures = NONE
+    shell_prompts: Signatures = NONE
+    short_prompts: Signatures = NONE
+    repl_prompts: Signatures = NONE
+    pager_prompts: Signatures = NONE
+    line_prompts: Signatures = NONE
+    secret_prompts: Signatures = NONE
+    bare_questions: Signatures = NONE
+    instant_questions: Signatures = NONE
+    crashes: Signatures = NONE
+    suspended: Signatures = NONE
+
+
+class Patterns(Struct, frozen=True):
+    agents: dict[str, Agent]
+    common: Agent  # reads the boxes and menus of programs that have no entry
+    programs: Programs

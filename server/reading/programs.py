@@ -1,0 +1,129 @@
+"""The state of a screen that is not an agent's: shells, line prompts, viewers and running commands."""
+
+import re
+
+from vigilo.reading.frame import asking, reading
+from vigilo.reading.identity import by_screen, last_command_row
+from vigilo.reading.lines import CLEAR_LINE, Line, find_line_question
+from vigilo.reading.model import Entry, Reading, State
+from vigilo.reading.patterns import Patterns
+from vigilo.reading.screen import Screen
+from vigilo.reading.text import digest
+
+CLACK_QUESTION = re.compile(r"[◆▲]  (\S.*)")
+
+
+def shell_prompt(screen: Screen, patterns: Patterns, line: Line, is_shell: bool) -> re.Match[str] | None:
+    programs = patterns.programs
+    if screen.facts.hides_input:
+        return None
+    # A long row of output above can look like the start of this line.
+    for text in (line.text[len("".join(screen.rows[line.rows.start : line.rows[-1]])) :], line.text):
+        if match := programs.shell_prompts.search(text):
+            return match
+    believable = is_shell or screen.facts.cursor_visible is not False
+    return programs.short_prompts.search(line.text) if believable else None
+
+
+def read_shell(
+    screen: Screen, patterns: Patterns, line: Line, prompt: re.Match[str] | None, known: str | None
+) -> Reading:
+    words = prompt[0] if prompt else line.text
+    typed = prompt.string[prompt.end() :] if prompt else ""
+    if crash := _crash(screen, patterns, line.rows[-1], known):
+        return reading(screen, "dead", crash[0], digest("crashed", words.strip()), crash[1])
+    why = f"shell prompt: {prompt.re.pattern}" if prompt else "a shell with text before the cursor"
+    return _at_line(screen, "idle", line, words, Entry("line", typed.strip(), clear=("C-e", "C-u")), why)
+
+
+def _crash(screen: Screen, patterns: Patterns, y: int, known: str | None) -> tuple[str | None, str] | None:
+    """The agent whose remains are directly above the prompt in row `y`, and what gave its end away."""
+    programs, facts = patterns.programs, screen.facts
+    previous = last_command_row(screen, patterns, y)
+    last_words = [row for row in screen.rows[0 if previous is None else previous + 1 : y] if row]
+    if not last_words or programs.suspended.first(last_words[-3:]):
+        return None
+    crash = programs.crashes.first(last_words[-8:])
+    abandoned = facts.cursor_visible is False or bool(facts.alternate_screen)
+    if not crash and not abandoned:
+        return None
+    agent, weight = by_screen(screen, patterns, known, y)
+    if agent is None or (not abandoned and agent.exits.first(last_words[-6:])):
+        return None
+    started = previous is not None and any(map(agent.commands.search, screen.rows[previous].split()))
+    if weight < 2 and not started:
+        return None
+    return agent.name, f"crashes: {crash.re.pattern}" if crash else "the terminal was left in an agent's mode"
+
+
+def read_program(screen: Screen, patterns: Patterns, line: Line, is_shell: bool) -> Reading:
+    programs, facts = patterns.programs, screen.facts
+    command = facts.command or ""
+    if (
+        programs.viewers.search(command)
+        or facts.alternate_screen
+        or programs.pager_prompts.search(line.text.rstrip())
+    ):
+        return reading(
+            screen, "idle", None, digest(command, "viewer"), "editor or pager", entry=Entry("line")
+        )
+    if facts.hides_input:
+        return _at_line(
+            screen, "wait", line, line.text, Entry("line", secret=True), "the terminal hides input"
+        )
+    if clack := _clack_field(screen):
+        return clack
+    waits = line.text.strip() and screen.end <= line.rows.stop + 3
+    if waits and (facts.cursor_visible is not False or line.text.startswith("? ")):
+        if repl := programs.repl_prompts.search(line.text):
+            entry = Entry("line", line.text[repl.end() :].strip(), clear=CLEAR_LINE)
+            return _at_line(screen, "idle", line, repl[0], entry, f"repl_prompts: {repl.re.pattern}")
+        if dialog := find_line_question(screen, patterns.common, programs, line):
+            return asking(screen, patterns.common, dialog)
+        if prompt := _line_prompt(patterns, line):
+            secret = facts.hides_input is None or line.text.startswith("? ")
+            secret = secret and bool(programs.secret_prompts.search(prompt))
+            typed = "" if secret else line.text[len(prompt) :].strip()
+            return _at_line(
+                screen, "wait", line, prompt, Entry("line", typed, secret, clear=CLEAR_LINE), "line prompt"
+            )
+        if is_shell and line.text.endswith(" ") and not line.text.rstrip().endswith((".", "…")):
+            return read_shell(screen, patterns, line, None, None)
+    if is_shell and not screen.end:
+        return reading(screen, "idle", None, digest(command, "starting"), "a shell that has printed nothing")
+    return reading(screen, "work", None, digest(command, "running"), "a running command", interrupt=("C-c",))
+
+
+def _line_prompt(patterns: Patterns, line: Line) -> str | None:
+    """The prompt, if the line ends in one, or in one and a little typing. "Receiving: 45%" is progress."""
+    end = 0
+    while prompt := patterns.programs.line_prompts.search(line.text[end:]):
+        if not prompt.end():
+            break
+        end += prompt.end()
+    typed = line.text[end:].strip()
+    if not end or (typed and (len(typed) > 60 or re.search(r"[%…|/\[=#]|\.\.|^\d|\d ", typed))):
+        return line.text if line.text.startswith("? ") else None
+    return line.text[:end]
+
+
+def _clack_field(screen: Screen) -> Reading | None:
+    """A text prompt that hides the cursor: a question, one row of input, and a closing corner."""
+    y = screen.end - 3
+    if (
+        y < 0
+        or not screen.rows[y + 2].startswith("└")
+        or not (question := CLACK_QUESTION.match(screen.rows[y]))
+    ):
+        return None
+    secret = "▪" in screen.rows[y + 1]
+    entry = Entry("line", "" if secret else screen.typed(y + 1, 3).rstrip("█_"), secret, clear=CLEAR_LINE)
+    return _at_line(screen, "wait", Line(range(y, y + 2), "", ""), question[1], entry, "line prompt")
+
+
+def _at_line(screen: Screen, state: State, line: Line, prompt: str, entry: Entry, why: str) -> Reading:
+    fingerprint = digest(screen.facts.command, prompt.strip(), entry.secret)
+    progress = hash(screen.lines[: line.rows.start])
+    return reading(
+        screen, state, None, fingerprint, why, guard_rows=tuple(line.rows), entry=entry, progress=progress
+    )

@@ -1,0 +1,101 @@
+"""A capture as rows of text, with styles parsed only where somebody asks."""
+
+import re
+from functools import lru_cache
+
+from vigilo.reading.model import PaneFacts
+from vigilo.reading.styles import PLAIN, Look, cells, expand_tabs, index_at, is_faint, parse_row, strip_styles
+
+SIDES = "│┃║▌"
+LEFT_SIDES = re.compile(rf"(?: *[{SIDES}](?= |$))+")
+RULE = re.compile(r" *[╭╰┌└├╔╚┏┗╹]?[─━═╌┄▔▁▄▀]{4}| *[└╰]$")
+
+
+@lru_cache(maxsize=8192)
+def _plain(raw: str) -> tuple[str, str]:
+    line = strip_styles(raw).rstrip(" \t\r")
+    row = expand_tabs(line) if "\t" in line else line
+    if "\x0e" in raw:
+        row = "".join(text for text, _ in parse_row(raw, PLAIN)[0])
+    return line, row.replace("\xa0", " ").replace("\u200b", " ").rstrip()
+
+
+@lru_cache(maxsize=2048)
+def unframe(row: str) -> str:
+    """The row with the sides of any boxes around it blanked, and its columns unchanged."""
+    sides = LEFT_SIDES.match(row)
+    if not sides:
+        return row
+    inside = row[sides.end() :]
+    for _ in sides[0].split():
+        if inside.endswith(("│", "║", "┃")):
+            inside = inside[:-1].rstrip()
+    return " " * sides.end() + inside if inside else ""
+
+
+def indent(row: str) -> int:
+    return len(row) - len(row.lstrip(" "))
+
+
+class Screen:
+    """`lines` are as tmux has them; `rows` have ordinary spaces only, and are what patterns are tried on."""
+
+    def __init__(self, capture: str, facts: PaneFacts) -> None:
+        self.facts = facts
+        self._raw = capture.removesuffix("\n").split("\n")
+        lines, rows = zip(*map(_plain, self._raw), strict=True)
+        self.lines: tuple[str, ...] = lines
+        self.rows: list[str] = list(rows)
+        self.end = len(rows)
+        while self.end and not rows[self.end - 1]:
+            self.end -= 1
+        self.width = facts.width or max(80, *map(len, rows))
+        self.cursor_y = facts.cursor_y if facts.cursor_y is not None and facts.cursor_y >= 0 else None
+        if self.cursor_y is not None and self.cursor_y >= len(rows):
+            self.cursor_y = None
+        self._inherited = [PLAIN]
+
+    @property
+    def cursor_index(self) -> int | None:
+        """Where the cursor is in its row's text."""
+        if self.cursor_y is None or self.facts.cursor_x is None:
+            return None
+        return index_at(self.rows[self.cursor_y], min(max(self.facts.cursor_x, 0), 10_000))
+
+    def bare(self, y: int) -> str:
+        return unframe(self.rows[y])
+
+    def is_full(self, y: int) -> bool:
+        """The terminal itself may have wrapped this row."""
+        return len(self.rows[y]) * 2 >= self.width and cells(self.rows[y]) >= self.width
+
+    def looks(self, y: int) -> list[Look]:
+        """The look of each character of a row, trailing blanks included."""
+        while len(self._inherited) <= y:
+            self._inherited.append(parse_row(self._raw[len(self._inherited) - 1], self._inherited[-1])[1])
+        looks: list[Look] = []
+        for text, look in parse_row(self._raw[y], self._inherited[y])[0]:
+            looks += [look] * len(text)
+        return looks
+
+    def look(self, y: int, index: int) -> Look:
+        looks = self.looks(y)
+        return looks[index] if 0 <= index < len(looks) else PLAIN
+
+    def typed(self, y: int, start: int) -> str:
+        """A field's text from `start` on, or nothing if it ends faint, as a placeholder does."""
+        row = self.bare(y)
+        return "" if is_faint(self.look(y, len(row) - 1)) else row[start:].strip()
+
+    def drop_sidebar(self, side: str) -> None:
+        """Cut every row where the lowest panel's background ends, if there is room for a sidebar beyond."""
+        y = next((y for y in reversed(range(self.end)) if self.rows[y].lstrip().startswith(side)), None)
+        if y is None or self.width < 100:
+            return
+        looks = self.looks(y)
+        start = indent(self.rows[y]) + 1
+        shade = self.look(y, start).background
+        edge = next((x for x in range(start, len(looks)) if looks[x].background != shade), self.width)
+        if self.width // 2 < edge < self.width - 30 and start < 8:
+            self.rows = [row[: index_at(row, edge)].rstrip() for row in self.rows]
+            self.width = edge

@@ -1,0 +1,102 @@
+"""What stands above a menu: the question, and what it is about."""
+
+import re
+from textwrap import dedent
+
+from msgspec import Struct
+
+from vigilo.reading.patterns import Agent, Programs
+from vigilo.reading.screen import RULE, SIDES, Screen, indent
+from vigilo.reading.text import canonical, unwrap, wraps
+
+# The question of a clack or inquirer prompt. Everything above it is an earlier answer.
+HEADING = re.compile(r" ?[?◆▲] {1,2}(?=\S)")
+TRAILING_HINT = re.compile(r" (?:\((?:Use arrow|Press <).*|[›»](?: - .*)?)$")
+QUESTION = re.compile(r"[?？؟](?: |$)")
+
+
+class Subject(Struct, frozen=True):
+    top: int
+    prompt: str
+    context: str
+    identity: str
+    cut: bool
+
+
+def read_subject(screen: Screen, agent: Agent, programs: Programs, first: int) -> Subject:
+    """`first` is the row of the first option."""
+    top, whole = _top(screen, agent, programs, first)
+    rows = [_without_noise(agent, screen.bare(y)) for y in range(top, first)]
+    if rows and agent.name is None and (heading := HEADING.match(rows[0])):
+        rows[0] = " " * heading.end() + TRAILING_HINT.sub("", rows[0][heading.end() :])
+    question, prompt = _question(screen, agent, rows)
+    context = "\n".join(rows[: question.start] + rows[question.stop :])
+    context = re.sub(r"\n{3,}", "\n\n", dedent(context)).strip("\n")
+    identity = canonical(rows, screen.width, agent.breaks_after)
+    return Subject(top, prompt, context, identity, cut=not whole)
+
+
+def _top(screen: Screen, agent: Agent, programs: Programs, first: int) -> tuple[int, bool]:
+    """The dialog's first row, and whether its beginning is in view."""
+    rows = screen.rows
+    column = indent(rows[first])
+    if rows[first][column] in SIDES:
+        for y in reversed(range(first)):
+            if rows[y][column : column + 1] != rows[first][column]:
+                return (y if RULE.match(rows[y]) or HEADING.match(rows[y]) else y + 1), True
+        return 0, False
+    for y in reversed(range(first)):
+        row = rows[y]
+        if agent.dialog_top.search(row) or agent.subject_start.search(row):
+            return y, True
+        if agent.name is None and HEADING.match(row):
+            return y, True
+        if programs.shell_prompts.search(row):
+            return y + 1, True
+        if agent.history.search(row) and not agent.dialog_top.first(rows[max(y - 1, 0) : y]):
+            return _after_history(rows, y, first), True
+    return 0, not rows[0] or agent.name is None or screen.end < len(rows) - 2
+
+
+def _after_history(rows: list[str], y: int, first: int) -> int:
+    """Past the rest of the transcript entry that begins in row `y`."""
+    last = next((row for row in reversed(range(y, first)) if rows[row]), y)
+    gaps = [row for row in range(y + 1, last) if not rows[row]]
+    return next((row for row in gaps if not rows[row + 1]), gaps[0] if gaps else y) + 1
+
+
+def _without_noise(agent: Agent, row: str) -> str:
+    if RULE.match(row) and not any(map(str.isalnum, row)) or agent.more_options.search(row):
+        return ""
+    noise = agent.noise.search(row)
+    return (row[: noise.start()] + row[noise.end() :]).rstrip() if noise else row
+
+
+def _question(screen: Screen, agent: Agent, rows: list[str]) -> tuple[range, str]:
+    """The rows that ask: those a signature names, else the last with a question mark, else the heading."""
+    sentences: list[range] = []
+    for y, row in enumerate(rows):
+        if not row:
+            continue
+        above = rows[y - 1] if y else ""
+        if (
+            above
+            and abs(indent(above) - indent(row)) < 1
+            and wraps(above, row, screen.width)
+            and above[-1] != "?"
+        ):
+            sentences[-1] = range(sentences[-1].start, y + 1)
+        else:
+            sentences.append(range(y, y + 1))
+    texts = [
+        (each, unwrap(rows[each.start : each.stop], screen.width, agent.breaks_after)) for each in sentences
+    ]
+    for sentence, text in texts:
+        if named := agent.prompts.search(text):
+            return sentence, named[1] if named.re.groups else text
+    for sentence, text in reversed(texts):
+        if QUESTION.search(text):
+            return sentence, text
+    if not texts:
+        return range(0), ""
+    return texts[0 if agent.name and not agent.panel and not texts[-1][1].endswith(":") else -1]
