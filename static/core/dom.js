@@ -24,6 +24,22 @@ export function fill(element, ...children) {
   element.replaceChildren(...present.map((child) => (child instanceof Node ? child : String(child))));
 }
 
+/**
+ * Makes these the children, leaving in place those that can stay, and always the one that holds the focus.
+ * @param {Element} parent
+ * @param {Element[]} wanted
+ */
+export function arrangeChildren(parent, wanted) {
+  const kept = new Set(wanted);
+  for (const child of [...parent.children]) if (!kept.has(child)) child.remove();
+  let next = parent.firstElementChild;
+  for (const child of wanted) {
+    if (child === next || (child.parentNode === parent && child.contains(document.activeElement))) {
+      next = child.nextElementSibling;
+    } else parent.insertBefore(child, next);
+  }
+}
+
 /** @param {Node} node @param {string} text */
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
@@ -63,6 +79,7 @@ export const ICONS = {
   check: "m5 12.5 4.5 4.5L19 7.5",
   close: "m6 6 12 12M18 6 6 18",
   more: "M5 11.5v1m7-1v1m7-1v1",
+  pencil: "m5 19 1-4L16.5 4.5l3 3L9 18zM14 7l3 3",
   plus: "M12 5v14M5 12h14",
   send: "M12 19V5m-6 6 6-6 6 6",
   settings: "M4 7h9m4 0h3M4 17h3m4 0h9M13 7a2 2 0 1 0 4 0 2 2 0 1 0-4 0M7 17a2 2 0 1 0 4 0 2 2 0 1 0-4 0",
