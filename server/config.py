@@ -18,7 +18,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     """A misspelt key is an error, since ignoring it would leave a default silently in force."""
 
 
-class Box(Settings):
+class Box(Settings, frozen=True):
     """Another machine, reached with the system's OpenSSH client."""
 
     ssh: Annotated[str, Meta(pattern=r"^[^-\s]\S*$")]
@@ -27,11 +27,11 @@ class Box(Settings):
     tmux_socket: Word | None = None
 
 
-class Profile(Settings):
+class Profile(Settings, frozen=True):
     command: Annotated[tuple[str, ...], Meta(min_length=1)]
 
 
-class Config(Settings):
+class Config(Settings, frozen=True):
     port: Annotated[int, Meta(ge=0, le=65535)] = 8473
     poll_seconds: Annotated[float, Meta(ge=0.5, le=60)] = 3.0
     tmux: Word = "tmux"
