@@ -1,0 +1,1 @@
+"""Check, send, confirm."""
