@@ -1,0 +1,62 @@
+"""The parts of a running server, and the values that it shares with every open sheet."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar, cast
+
+from vigilo.config import Config
+from vigilo.devices import Devices
+from vigilo.patterns_file import PatternsFile
+from vigilo.receipts import Receipts
+from vigilo.replying.replier import Replier
+from vigilo.store import Store
+from vigilo.tasks import Tasks
+from vigilo.tmux.server import Tmux
+from vigilo.watcher import Watcher
+
+Part = TypeVar("Part")
+
+
+class Hub:
+    def __init__(self, config: Config, store: Store, servers: Sequence[Tmux], cli_token: str) -> None:
+        self.config = config
+        self.store = store
+        self.cli_token = cli_token
+        self.tasks = Tasks()
+        self.devices = Devices(store)
+        self.receipts = Receipts(store.folder)
+        self.watcher = Watcher(servers, config, PatternsFile())
+        self.replier = Replier(self.watcher, self.receipts, self.tasks)
+        self.local_url: str | None = None
+        self.tailnet_host: str | None = None
+        self.tailnet_url: str | None = None
+        self.touched_at = float("-inf")  # when a visible sheet was last touched, on the monotonic clock
+        self.sheets_changed: set[Callable[[bool], None]] = set()
+        self._topics: dict[str, object] = {}
+        self._parts: dict[type, object] = {}
+
+    @property
+    def url(self) -> str | None:
+        """The address to give to a phone."""
+        url = self.config.public_url or self.tailnet_url or self.local_url
+        return url and f"{url.rstrip('/')}/"
+
+    def problems(self) -> list[str]:
+        found = self.watcher.patterns.problem, self.store.problem, self.receipts.problem
+        return [problem for problem in found if problem]
+
+    def topics(self) -> dict[str, object]:
+        servers = [follower.status for follower in self.watcher.followers.values()]
+        return {"servers": servers, "problems": self.problems(), **self._topics}
+
+    def publish(self, topic: str, value: object) -> None:
+        """Send `value`, which must not be changed afterwards, to every sheet now and to each that opens."""
+        self._topics[topic] = value
+        for wake in self.sheets_changed:
+            wake(True)
+
+    def provide(self, part: object) -> None:
+        """Make an optional part of the program available to its routes."""
+        self._parts[type(part)] = part
+
+    def get(self, kind: type[Part]) -> Part:
+        return cast(Part, self._parts[kind])

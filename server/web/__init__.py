@@ -1,0 +1,1 @@
+"""Access, routes, the live feed and the terminal bridge."""
