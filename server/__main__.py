@@ -1,0 +1,3 @@
+from vigilo.cli import main
+
+main()

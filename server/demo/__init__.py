@@ -1,0 +1,1 @@
+"""A scripted agent, shared by `vigilo demo`, the tests and the benchmarks."""
