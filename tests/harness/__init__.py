@@ -1,0 +1,1 @@
+"""Real tmux servers and real vigilō processes, for the tests and the benchmarks."""
