@@ -1,0 +1,1 @@
+"""The app in Chromium, against the real server and tmux."""
