@@ -20,17 +20,20 @@ ANIMATED = re.compile(r"^ *[●⏺•◦⠁-⣿⊶⊷]|[⠁-⣿]|\b\d[\d.]{0,5} 
 
 def read_live(screen: Screen, agent: Agent, programs: Programs) -> Reading | None:
     """The reading of a screen that has a dialog, an input box or a known view."""
+    if agent.scrollbar:
+        screen.drop_scrollbar(agent.scrollbar)
     if agent.panel:
         screen.drop_sidebar(agent.panel)
     if view := agent.views.first(screen.rows[max(screen.end - 2, 0) : screen.end]):
         busy = agent.busy_footer.search(view.string)
         return _without_input(screen, agent, f"views: {view.re.pattern}", busy=bool(busy), unsure=False)
     composer = find_composer(screen, agent)
-    dialog = find_dialog(screen, agent, programs, composer if composer and composer.holds_cursor else None)
-    if dialog and composer and not composer.holds_cursor:
-        # A box with no cursor in it gives way only to a numbered menu below it.
-        below = dialog.guard_rows[-1] >= composer.rows.stop and dialog.kind == "numbered menu"
-        dialog = dialog if below else None
+    dialog = find_dialog(screen, agent, programs, composer)
+    if composer and not dialog and not composer.holds_cursor:
+        # A box with no cursor in it gives way to a numbered menu below it.
+        lower = find_dialog(screen, agent, programs, None)
+        if lower and lower.kind == "numbered menu" and lower.guard_rows[-1] >= composer.rows.stop:
+            dialog = lower
     if not dialog and not composer and agent.line_based and screen.facts.cursor_visible is not False:
         dialog = find_line_question(screen, agent, programs, cursor_line(screen))
     if dialog:
@@ -40,7 +43,7 @@ def read_live(screen: Screen, agent: Agent, programs: Programs) -> Reading | Non
 
 def read_unrecognised(screen: Screen, agent: Agent) -> Reading:
     """An agent with no input box or dialog. One that prints line by line is then simply at work."""
-    if agent.line_based and (screen.facts.cursor_visible is False or not cursor_line(screen).text.strip()):
+    if agent.line_based and (screen.facts.cursor_visible is False or not cursor_line(screen).asks):
         return _without_input(screen, agent, "output with no prompt", busy=True, unsure=False)
     return _without_input(screen, agent, "nothing recognised", busy=False, unsure=True)
 
@@ -91,7 +94,7 @@ def _with_composer(screen: Screen, agent: Agent, composer: Composer) -> Reading:
         preview=range(composer.rows.stop if entry.text or last < 0 else last + 1),
         guard_rows=tuple(composer.text_rows if agent.panel else composer.rows),
         progress=hash(_output(agent, rows[: top if spinner is None else spinner])[-6:]),
-        entry=entry,
+        entry=entry if composer.has_focus else None,
         interrupt=agent.interrupt,
         task=read_task(screen, agent, top),
         signals=read_signals(screen, agent, footer + status, top),

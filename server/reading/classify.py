@@ -4,7 +4,7 @@ from vigilo.reading.agents import read_live, read_unrecognised
 from vigilo.reading.composer import find_composer
 from vigilo.reading.frame import reading
 from vigilo.reading.identity import by_command, by_screen
-from vigilo.reading.lines import cursor_line
+from vigilo.reading.lines import Line, cursor_line
 from vigilo.reading.model import PaneFacts, Reading
 from vigilo.reading.patterns import Agent, Patterns
 from vigilo.reading.programs import read_program, read_shell, shell_prompt
@@ -19,9 +19,8 @@ def read(capture: str, facts: PaneFacts, patterns: Patterns, known_agent: str | 
     """What one frame means. `known_agent` is the agent last seen alive in this pane."""
     screen = Screen(capture, facts)
     programs, command = patterns.programs, facts.command or ""
-    if facts.pane_dead or (
-        facts.pane_dead is None and screen.rows[screen.end - 1].startswith("Pane is dead (")
-    ):
+    says_dead = screen.rows[screen.end - 1].startswith("Pane is dead (")
+    if says_dead if facts.pane_dead is None else facts.pane_dead:
         return reading(screen, "dead", known_agent, digest("dead"), "the pane is dead")
     if agent := by_command(patterns, command):
         return read_live(screen, agent, programs) or read_unrecognised(screen, agent)
@@ -30,47 +29,50 @@ def read(capture: str, facts: PaneFacts, patterns: Patterns, known_agent: str | 
     is_shell = bool(programs.shells.search(command))
     if programs.viewers.search(command):
         return read_program(screen, patterns, line, is_shell)
-    weight = 0.0
     # A wrapper script shows as its shell, and ssh as itself whatever runs at the other end.
-    if is_shell or not command or programs.hosts.search(command):
-        prompt = shell_prompt(screen, patterns, line, is_shell)
-        if prompt and not _in_input_box(screen, patterns.common):
-            return read_shell(screen, patterns, line, prompt, known_agent)
-        agent, weight = by_screen(screen, patterns, known_agent, screen.end)
-    if agent and (weight >= CONVINCING or not agent.line_based or _looks_line_based(screen)):
-        found = read_live(screen, agent, programs)
-        if found and not (is_shell and _shell_has_cursor(screen, found)):
-            return found
-    elif (found := read_live(screen, patterns.common, programs)) and not (
-        is_shell and _shell_has_cursor(screen, found)
-    ):
+    is_host = is_shell or not command or bool(programs.hosts.search(command))
+    prompt = shell_prompt(screen, patterns, line, is_shell, is_host)
+    if prompt and not _in_input_box(screen, patterns.common):
+        return read_shell(screen, patterns, line, prompt, known_agent)
+
+    agent, weight = by_screen(screen, patterns, known_agent if is_host else None, screen.end)
+    convinced = weight >= CONVINCING
+    if agent and not convinced and (not is_host or (agent.line_based and not _looks_line_based(screen))):
+        agent = None
+    found = read_live(screen, agent, programs) if agent else None
+    if not found and not (convinced and is_host):
+        found = read_live(screen, patterns.common, programs)
+    if is_shell and _shell_has_cursor(screen, line, found) and (found or (convinced and not line.asks)):
+        return read_shell(screen, patterns, line, None, known_agent)
+    if found:
         return found
-    if agent and weight >= CONVINCING:
-        if is_shell and line.text.strip() and line.text.endswith(" ") and not agent.line_based:
-            return read_shell(screen, patterns, line, None, known_agent)
-        if not is_shell or agent.name == known_agent or facts.cursor_visible is False:
-            return read_unrecognised(screen, agent)
-    elif agent and (found := read_live(screen, patterns.common, programs)) and not is_shell:
-        return found
+    if agent and convinced and is_host and not _plain_output(screen, agent, is_shell):
+        return read_unrecognised(screen, agent)
     return read_program(screen, patterns, line, is_shell)
 
 
 def _in_input_box(screen: Screen, common: Agent) -> bool:
-    """An agent's ❯ is no shell prompt, and neither is one that points at an option."""
+    """An agent's ❯ is no shell prompt."""
     composer = find_composer(screen, common)
-    return composer is not None and (composer.holds_cursor or screen.cursor_y is None)
+    return composer is not None and composer.holds_cursor
 
 
 def _looks_line_based(screen: Screen) -> bool:
     """A bare "> " is any REPL's prompt. An agent draws a rule above its own, or spells out its answers."""
-    return any(
-        row.startswith("────") or "(Y)es" in row for row in screen.rows[max(screen.end - 8, 0) : screen.end]
-    )
+    rows = screen.rows[max(screen.end - 8, 0) : screen.end]
+    return any(row.startswith("────") or "(Y)es" in row for row in rows)
 
 
-def _shell_has_cursor(screen: Screen, found: Reading) -> bool:
+def _shell_has_cursor(screen: Screen, line: Line, found: Reading | None) -> bool:
     """A prompt of a shape that we do not know, printed under or over what an agent left."""
-    line = cursor_line(screen)
-    if screen.cursor_y is None or not line.text.strip() or not line.text.endswith(" "):
+    if screen.cursor_y is None or not screen.bare(screen.cursor_y) or not line.text.endswith(" "):
         return False
-    return screen.cursor_y not in found.guard_rows and (screen.facts.cursor_x or 0) < screen.width
+    return not (found and screen.cursor_y in found.guard_rows) and (screen.facts.cursor_x or 0) < screen.width
+
+
+def _plain_output(screen: Screen, agent: Agent, is_shell: bool) -> bool:
+    """A script that runs on after its agent has the cursor back, on the ordinary screen."""
+    facts = screen.facts
+    return (
+        is_shell and not agent.line_based and facts.cursor_visible is not False and not facts.alternate_screen
+    )

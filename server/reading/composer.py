@@ -17,10 +17,11 @@ class Composer(Struct, frozen=True):
     text_rows: range
     column: int
     holds_cursor: bool
+    has_focus: bool = True
 
 
 def find_composer(screen: Screen, agent: Agent) -> Composer | None:
-    for box in agent.input_boxes:
+    for box in sorted(agent.input_boxes, key=lambda box: not box.bottom):
         if composer := (_framed if box.bottom else _unframed)(screen, box):
             return composer
     return None
@@ -29,11 +30,9 @@ def find_composer(screen: Screen, agent: Agent) -> Composer | None:
 def _framed(screen: Screen, box: InputBox) -> Composer | None:
     rows, cursor = screen.rows, screen.cursor_y
     # Some programs park the cursor below all that they drew. Otherwise it is where the keys go.
-    parked = cursor is None or (not screen.facts.cursor_visible and cursor >= screen.end - 1)
-    if cursor is None or parked:
-        bottom = next((y for y in reversed(range(screen.end)) if box.bottom.search(rows[y])), None)
-    else:
-        bottom = next((y for y in range(cursor + 1, screen.end) if box.bottom.search(rows[y])), None)
+    parked = cursor is None or (not screen.facts.cursor_visible and cursor >= screen.end)
+    below = range(0) if cursor is None else range(cursor + 1, screen.end)
+    bottom = next((y for y in (*below, *reversed(range(screen.end))) if box.bottom.search(rows[y])), None)
     if not bottom:
         return None
     if box.side:
@@ -46,10 +45,12 @@ def _framed(screen: Screen, box: InputBox) -> Composer | None:
     holds_cursor = cursor is not None and top < cursor < bottom
     if not holds_cursor:
         footer = [row for row in rows[bottom + 1 : screen.end] if row]
-        if not parked or len(footer) > TALLEST_FOOTER or any(map(RULE.match, footer)):
+        elsewhere = cursor is not None and (screen.facts.cursor_visible or cursor <= bottom)
+        too_tall = len(footer) > TALLEST_FOOTER and not all(row.startswith(" ") for row in footer)
+        if elsewhere or too_tall or any(map(RULE.match, footer)):
             return None
     column = prompt.end() if box.side else len(prompt[0].rstrip()) + 1
-    return Composer(range(top, bottom + 1), text_rows, column, holds_cursor)
+    return Composer(range(top, bottom + 1), text_rows, column, holds_cursor, holds_cursor or parked)
 
 
 def _unframed(screen: Screen, box: InputBox) -> Composer | None:
@@ -64,7 +65,12 @@ def _unframed(screen: Screen, box: InputBox) -> Composer | None:
     top = cursor
     while not (prompt := box.prompt.search(screen.rows[top])):
         continues = screen.is_full(top - 1) if box.last else not screen.rows[top][:2].strip()
-        if not top or not continues:
+        if (
+            not top
+            or not continues
+            or RULE.match(screen.rows[top])
+            or not any(screen.rows[top - 1 : top + 1])
+        ):
             return None
         top -= 1
     while box.last and top and box.prompt.search(screen.rows[top - 1]):

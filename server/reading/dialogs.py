@@ -25,6 +25,7 @@ class Dialog(Struct, frozen=True):
     fingerprint: str
     guard_rows: tuple[int, ...]
     kind: str
+    subject: str = ""
 
 
 def find_dialog(screen: Screen, agent: Agent, programs: Programs, composer: Composer | None) -> Dialog | None:
@@ -32,12 +33,19 @@ def find_dialog(screen: Screen, agent: Agent, programs: Programs, composer: Comp
     end = screen.end
     if composer:
         end = composer.rows.start
-        if agent.draft_blocks.first(screen.rows[max(end - 5, 0) : end]) is None:
+        if not (
+            agent.draft_blocks.first(screen.rows[max(end - 5, 0) : end]) or _is_field(screen, agent, composer)
+        ):
             return None
     for menu in find_menus(screen, agent, end):
         if composer or _is_live(screen, agent, programs, menu):
             return _dialog(screen, agent, programs, menu, composer)
     return None
+
+
+def _is_field(screen: Screen, agent: Agent, composer: Composer) -> bool:
+    """The box belongs to the dialog above it."""
+    return agent.field_hints.first(screen.rows[composer.rows.stop : screen.end]) is not None
 
 
 def _is_live(screen: Screen, agent: Agent, programs: Programs, menu: Menu) -> bool:
@@ -47,7 +55,12 @@ def _is_live(screen: Screen, agent: Agent, programs: Programs, menu: Menu) -> bo
         return False
     holds_cursor = cursor is not None and first.y <= cursor < menu.stop
     hinted = agent.hints.first(screen.rows[max(first.y - 2, 0) : screen.end]) is not None
-    if screen.facts.cursor_visible and not holds_cursor and not (agent.name and hinted):
+    # A menu that was merely printed is followed by a cursor that shows.
+    if (
+        screen.facts.cursor_visible
+        and not holds_cursor
+        and not agent.commands.search(screen.facts.command or "")
+    ):
         return False
     words = [row for row in map(screen.bare, range(menu.stop, screen.end)) if row and not RULE.match(row)]
     boxed = screen.rows[first.y].lstrip()[0] in SIDES
@@ -64,7 +77,11 @@ def _is_live(screen: Screen, agent: Agent, programs: Programs, menu: Menu) -> bo
     later = any(
         agent.history.search(row) and not RULE.match(row) and indent(row) < first.column - 5 for row in tail
     )
-    return not later and len(words) <= (14 if hinted or boxed else 6) and not agent.dialog_top.first(tail[2:])
+    return (
+        not later
+        and len(words) <= (14 if hinted or boxed else 6)
+        and not agent.dialog_top.first(tail[2 if first.number else 0 :])
+    )
 
 
 def _dialog(
@@ -78,6 +95,8 @@ def _dialog(
     options = tuple(choice.option for choice in choices)
     multi = any(item.tick and item.tick not in RADIOS for item in menu.items)
     typed = next((choice.typed for choice in choices if choice.typed is not None), None)
+    if composer and _is_field(screen, agent, composer):
+        typed, composer = composer_entry(screen, agent, composer).text, None
     more = (
         options[0].n > 1
         or any(item.mark in ("↑", "↓") for item in menu.items)
@@ -87,6 +106,8 @@ def _dialog(
     selected = None if menu.selected is None else options[menu.selected].n
     if menu.on_submit:
         selected = recipe.submit_row
+    elif selected and recipe.submit_row and selected >= recipe.submit_row:
+        selected += 1  # an option below the submit row must never be taken for it
     entry, blocked = None, rule.blocked if rule else None
     if composer:
         entry, blocked = composer_entry(screen, agent, composer), DRAFT_IN_THE_WAY
@@ -108,7 +129,13 @@ def _dialog(
     fingerprint = digest(subject.identity, multi, [(choice.option.n, choice.identity) for choice in choices])
     guard_rows = tuple(y for y in range(subject.top, menu.stop) if screen.rows[y])
     return Dialog(
-        ask, None if blocked and not composer else recipe, entry, fingerprint, guard_rows, menu.kind
+        ask,
+        None if blocked and not composer else recipe,
+        entry,
+        fingerprint,
+        guard_rows,
+        menu.kind,
+        subject.identity,
     )
 
 

@@ -29,6 +29,7 @@ def asking(screen: Screen, agent: Agent, dialog: Dialog) -> Reading:
         guard_rows=dialog.guard_rows,
         progress=hash(dialog.fingerprint),
         ask=dialog.ask,
+        subject=dialog.subject,
         recipe=dialog.recipe,
         entry=dialog.entry,
         task=read_task(screen, agent, min(dialog.guard_rows, default=0)),

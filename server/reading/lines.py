@@ -6,12 +6,13 @@ from textwrap import dedent
 from msgspec import Struct
 
 from vigilo.reading.dialogs import Dialog
-from vigilo.reading.model import Ask, Entry, Option, Recipe
+from vigilo.reading.model import Ask, Entry, Key, Option, Recipe
 from vigilo.reading.patterns import Agent, Programs
 from vigilo.reading.screen import Screen
+from vigilo.reading.styles import BOLD, is_faint
 from vigilo.reading.text import digest
 
-CLEAR_LINE = ("C-u",)
+CLEAR_LINE: tuple[Key, ...] = ("C-u",)
 LONGEST_LINE = 8  # rows
 ENDING = r"(?: ?[\[(](?P<default>[^\[\]()]{1,20})[\])])?(?P<end> ?[?:>]{0,2}) ?(?P<typed>[^ ]{0,12})$"
 # [y/N], (yes/no/[fingerprint]), [J/n], [y,n,q,a,d,?]
@@ -22,6 +23,8 @@ LISTED = re.compile(
 SPELLED_ONE = r"[\[(](\w)[\])]([\w' ]{0,24}[\w'])"
 SPELLED = re.compile(rf"(?P<keys>{SPELLED_ONE}(?:(?:/|, ){SPELLED_ONE}){{1,8}})" + ENDING)
 DEFAULTED = re.compile(r"(?<=\?) [\[(](?P<default>yes|no|y|n)[\])]:? ?(?P<typed>[^ ]{0,12})$", re.IGNORECASE)
+# inquirer's expand prompt: (ynH)
+PACKED = re.compile(r" \((?P<keys>[a-zA-Z]{1,12}H)\) ?(?P<typed>[^ ]{0,12})$")
 ENTRY = re.compile(r"(?:^[ *]{0,8}|(?<=  ))\[?(\d{1,3})[).:\]] +(\S+(?: \S+)*)")
 YES_AND_NO = {"y": "Yes", "yes": "Yes", "n": "No", "no": "No"}
 PLAIN_YES_NO = [("y", "Yes"), ("n", "No")]
@@ -33,6 +36,10 @@ class Line(Struct, frozen=True):
     rows: range
     text: str
     rest: str  # after the cursor
+
+    @property
+    def asks(self) -> bool:
+        return self.text.rstrip().endswith((":", "?", "]", ")"))
 
 
 class Question(Struct, frozen=True):
@@ -54,6 +61,17 @@ def cursor_line(screen: Screen) -> Line:
     while top and y - top < LONGEST_LINE and x and screen.is_full(top - 1) and not _is_echo(screen, top - 1):
         top -= 1
     return Line(range(top, y + 1), "".join(screen.rows[top:y]) + row[:x].ljust(x), row[x:])
+
+
+def split_styled(screen: Screen, line: Line) -> tuple[str, str]:
+    """A bold question, and what was typed after it and its faint default."""
+    looks = screen.looks(line.rows[-1])
+    offset = sum(len(screen.rows[y]) for y in line.rows[:-1])
+    drawn = [
+        x for x, look in enumerate(looks[: len(line.text) - offset]) if look.style & BOLD or is_faint(look)
+    ]
+    end = offset + drawn[-1] + 1 if drawn else len(line.text)
+    return line.text[:end], line.text[end:].strip()
 
 
 def _is_echo(screen: Screen, y: int) -> bool:
@@ -91,6 +109,10 @@ def _question(programs: Programs, text: str) -> Question | None:
                 for key in keys
             ]
             return Question(text[: match.start()], answers, default, match["typed"])
+    if match := PACKED.search(text, start):
+        return Question(
+            text[: match.start()], [(key.lower(), key) for key in match["keys"]], None, match["typed"]
+        )
     if match := DEFAULTED.search(text, start):
         answers = PLAIN_YES_NO if len(match["default"]) == 1 else [("yes", "Yes"), ("no", "No")]
         return Question(text[: match.start()], answers, match["default"], match["typed"])
@@ -103,6 +125,11 @@ def find_line_question(screen: Screen, agent: Agent, programs: Programs, line: L
     top = line.rows.start
     numbers = None
     question = _question(programs, line.text)
+    below = _numbered_above(screen, screen.end) if line.text.startswith("? ") else None
+    if question is None and below and below[0] == line.rows.stop:  # as inquirer prints its list
+        numbers = sorted(below[1])
+        words, typed = split_styled(screen, line)
+        question = Question(words, [(str(number), below[1][number]) for number in numbers], None, typed)
     if question is None:
         prompt = programs.line_prompts.search(line.text)
         if agent.name or not prompt or not (listed := _numbered_above(screen, top)):
@@ -155,11 +182,19 @@ def _numbered_above(screen: Screen, y: int) -> tuple[int, dict[int, str]] | None
 
 
 def _context(screen: Screen, agent: Agent, programs: Programs, stop: int) -> tuple[int, list[str], bool]:
-    """What was printed since the command or the previous answer: its first row, its lines, and if it is cut."""
+    """What was printed since the command or the last answer: its first row, its lines, and if it is cut."""
     while stop and stop < len(screen.rows) and _is_echo(screen, stop - 1) and screen.rows[stop - 1][0] != "─":
         stop -= 1
     lines: list[str] = []
     y = stop
+    while y and not agent.name and (answered := _question(programs, screen.rows[y - 1])) and answered.typed:
+        y -= 1
+    if y < stop:  # a run of questions with nothing between them is all about the command
+        return (
+            stop,
+            [row for row in screen.rows[max(y - 1, 0) : y] if programs.shell_prompts.search(row)],
+            False,
+        )
     while y:
         top = y - 1
         while top and y - top < LONGEST_LINE and screen.is_full(top - 1) and not agent.name:
@@ -167,9 +202,9 @@ def _context(screen: Screen, agent: Agent, programs: Programs, stop: int) -> tup
         text = "".join(screen.rows[top:y])
         if agent.name and (not text or text.startswith("──")):
             break
-        if ("?" in text or "]" in text or "/" in text[-20:]) and (earlier := _question(programs, text)):
-            if earlier.typed or agent.name:
-                break
+        earlier = _question(programs, text) if "?" in text or "]" in text or "/" in text[-20:] else None
+        if earlier and (earlier.typed or agent.name):
+            break
         lines.append(text)
         y = top
         if programs.shell_prompts.search(text):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -14,14 +15,16 @@ from vigilo.reading.text import wraps
 
 TICK = r"\[[ xX✔✓√*•]\]|[◉◯◼◻☐☑☒⬢⬡■□]"
 NUMBERED = re.compile(rf" *(?:([^\w\s(\[]) *)?(?:({TICK}) )?(\d{{1,3}})[.)](?: +|$)(?:({TICK}) *)?")
-UNNUMBERED = re.compile(rf" *(?:([^\w\s(\[●○◉◯◼◻☐☑☒⬢⬡■□]) *)?(?:({TICK}|[●○]|\([ •*]\)) +)?")
+UNNUMBERED = re.compile(rf" *(?:([^\w\s(\[●○◉◯◼◻☐☑☒⬢⬡■□]) *)?(?:✔ |({TICK}|[●○]|\([ •*]\)) +)?")
 INLINE_RADIOS = re.compile(r"([●○]) ([^●○]+?)(?: / |$)")
 BUTTON = re.compile(r"[^ ]+(?: [^ ]+)*")
 UNTICKED = ("[ ]", "◯", "◻", "☐", "⬡", "□", "○", "( )")
 RADIOS = ("●", "○", "( )", "(•)", "(*)")
 # How far above the last row a menu may end, and how many rows one option may take.
-LONGEST_TAIL = 24
+LONGEST_TAIL = 40
+SHORT_TAIL = 24
 TALLEST_OPTION = 12
+DEEPEST_MENU = 12  # columns
 
 
 class Item(Struct):
@@ -61,14 +64,27 @@ def find_menus(screen: Screen, agent: Agent, end: int) -> list[Menu]:
     if numbered:
         lowest = [y for y in lowest if y >= numbered.stop]
     found = (_buttons(screen, agent, rows, lowest), _unnumbered(screen, agent, rows, lowest), numbered)
-    return [menu for menu in found if menu]
+    return [menu for menu in (*found, _confirmation(agent, rows, lowest)) if menu]
+
+
+def _confirmation(agent: Agent, rows: list[str], lowest: list[int]) -> Menu | None:
+    """A page whose only choice is the one that its key hint names."""
+    for y in lowest[:2]:
+        if hint := agent.confirmations.search(rows[y]):
+            return Menu(
+                [Item(y, indent(rows[y]), stop=y + 1, label=hint[hint.re.groups and 1])], 0, "confirmation"
+            )
+    return None
 
 
 def _numbered(screen: Screen, agent: Agent, rows: list[str], lowest: list[int]) -> Menu | None:
+    unpointed, covered = None, len(rows)
     for y in lowest:
-        if (last := _numbered_row(rows[y])) and (items := _count_down(agent, rows, y, last)):
+        if y < covered and (last := _numbered_row(rows[y])) and (items := _count_down(agent, rows, y, last)):
             menu = Menu(items, None, "numbered menu")
             _set_extents(menu, agent, rows, last.start(3))
+            # The top of a list is no menu of its own, but a list inside a preview may stand beside one.
+            covered = items[0].y if last.start(3) < DEEPEST_MENU else covered
             pointed = [
                 index
                 for index, item in enumerate(items)
@@ -82,7 +98,12 @@ def _numbered(screen: Screen, agent: Agent, rows: list[str], lowest: list[int]) 
                 menu.selected = _odd_one([screen.look(item.y, last.start(3)).background for item in items])
             if menu.selected is not None or menu.on_submit or agent.draft_blocks.first(rows[y:]):
                 return menu
-    return None
+            below = [row for row in rows[menu.stop :] if row]
+            if agent.name and not (pointed or unpointed) and covered < y and agent.hints.first(below[-2:]):
+                # A narrow column can squeeze the pointer out, which leaves the colour.
+                menu.selected = _odd_one([screen.look(item.y, item.column).foreground for item in items])
+                unpointed = menu if menu.selected is not None and len(below) <= 4 else None
+    return unpointed
 
 
 def _is_pointer(agent: Agent, row: str, before: int) -> bool:
@@ -144,17 +165,17 @@ def _odd_one(values: Sequence[object]) -> int | None:
 
 
 def _unnumbered(screen: Screen, agent: Agent, rows: list[str], lowest: list[int]) -> Menu | None:
-    for y in lowest:
+    for y in lowest[:SHORT_TAIL]:
         item = _item(rows, y)
         pointed = item.mark in agent.pointers
-        if not (pointed or item.tick) or item.column >= len(rows[y]) or not agent.pointers:
+        if not (pointed or item.tick) or item.column >= len(rows[y]) or agent.history.search(screen.rows[y]):
             continue
         if item.tick in RADIOS and len(radios := list(INLINE_RADIOS.finditer(rows[y]))) > 1:
             items = [Item(y, radio.start(2), stop=y + 1, label=radio[2]) for radio in radios]
             return Menu(items, _odd_one([radio[1] == "●" for radio in radios]), "buttons")
-        items = [*reversed(_siblings(agent, rows, item, -1)), item, *_siblings(agent, rows, item, 1)]
-        items = _join_wrapped(screen, agent, rows, items)
-        if len(items) < 2:
+        spaced = _spaced(screen, agent, rows, item)
+        items = spaced or _join_wrapped(screen, agent, rows, _around(agent, rows, item))
+        if (len(items) < 2 and not (spaced and y == screen.cursor_y)) or not agent.pointers:
             continue
         marked = [index for index, each in enumerate(items) if each.mark in agent.pointers]
         if not marked and item.tick in RADIOS:
@@ -172,10 +193,33 @@ def _item(rows: list[str], y: int) -> Item:
     return Item(y, match.end(), None, match[1] or "", match[2] or "", y + 1)
 
 
-def _siblings(agent: Agent, rows: list[str], item: Item, step: int) -> list[Item]:
+def _around(agent: Agent, rows: list[str], item: Item, gaps: bool = False) -> list[Item]:
+    return [*reversed(_siblings(agent, rows, item, -1, gaps)), item, *_siblings(agent, rows, item, 1, gaps)]
+
+
+def _spaced(screen: Screen, agent: Agent, rows: list[str], pointed: Item) -> list[Item]:
+    """Options of two rows each, a label over a faint description, with blank rows between them."""
+    if not agent.name or pointed.tick:
+        return []
+    items: list[Item] = []
+    for item in _around(agent, rows, pointed, gaps=True):
+        if item.mark or not is_faint(screen.look(item.y, item.column)):
+            items.append(item)
+        elif items and items[-1].stop == item.y:
+            items[-1].stop = item.stop
+    described = any(item.stop > item.y + 1 for item in items)
+    if described and all(a.stop < b.y for a, b in pairwise(items)):
+        return items
+    pointed.stop = pointed.y + 1
+    return []
+
+
+def _siblings(agent: Agent, rows: list[str], item: Item, step: int, gaps: bool) -> list[Item]:
     siblings = []
     for y in range(item.y + step, len(rows) if step > 0 else -1, step):
         row, sibling = rows[y], _item(rows, y)
+        if gaps and not row and rows[y - step]:
+            continue
         if not row or RULE.match(row) or agent.hints.search(row) or agent.more_options.search(row):
             break
         if indent(row) >= item.column:
@@ -210,9 +254,12 @@ def _buttons(screen: Screen, agent: Agent, rows: list[str], lowest: list[int]) -
     """Short labels side by side, of which exactly one has a background of its own."""
     if not agent.colour_menus:
         return None
-    for y in lowest[:5]:
+    for position, y in enumerate(lowest[:5]):
         labels = list(BUTTON.finditer(rows[y]))
-        if len(labels) < 2:
+        # Tabs look the same, but have their page below them.
+        if len(labels) < 2 or not all(
+            agent.hints.search(rows[b]) or RULE.match(rows[b]) for b in lowest[:position]
+        ):
             continue
         looks = screen.looks(y)
         # Key hints share the row. They are drawn in two colours, and a button in one.

@@ -117,4 +117,6 @@ class Reading(Struct, frozen=True):
     unsure: bool = False  # an agent with no input box, spinner or dialog that we recognise
     interrupt: tuple[Key, ...] = ()
     task: str | None = None
+    # In `ask`: the fingerprint without the options, which holds while a long list is scrolled.
+    subject: str = ""
     signals: dict[str, str] = {}  # todos, subagents, tokens, context, cost, error, limit

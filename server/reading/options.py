@@ -1,6 +1,7 @@
 """A menu's rows as options: labels, descriptions, ticks and text fields."""
 
 import re
+from textwrap import dedent
 
 from msgspec import Struct
 
@@ -13,6 +14,7 @@ from vigilo.reading.text import unwrap, wraps
 
 GAP = re.compile(r"(?<=[^ ])  +")
 PREVIEW = re.compile(r"  [┌╭]─")
+REFUSAL = re.compile(r"(?:Cancel|No|Back)\b")
 CURRENT = re.compile(r" ?[✔✓]$")
 
 
@@ -44,18 +46,26 @@ def read_choices(screen: Screen, agent: Agent, menu: Menu, dialog: list[str], la
             rule, identity, typed = _focused_field(screen, item, label, rules, rule, identity)
         if rule and rule.via == "field":
             identity = ""
+        if edge and index == menu.selected:
+            description = f"{description}\n{_preview(screen, menu, edge)}".strip("\n")
         option = Option(
             index + 1 if item.number is None else item.number,
             label,
             description,
             takes_text=rule is not None,
             needs_text=bool(rule and rule.needs_text),
-            lasting=lasting or bool(agent.lasting.search(label)),
+            lasting=(lasting and not REFUSAL.match(label)) or bool(agent.lasting.search(label)),
             cut="…" in label and not rule,
             checked=bool(item.tick) and item.tick not in UNTICKED + RADIOS,
         )
         choices.append(Choice(option, identity, rule, typed))
     return choices
+
+
+def _preview(screen: Screen, menu: Menu, edge: int) -> str:
+    """The box beside the options, which shows the highlighted one."""
+    beside = (row[index_at(row, edge) :] for row in screen.rows[menu.items[0].y : screen.end])
+    return dedent("\n".join(unframe(row) for row in beside if row.startswith("│"))).rstrip()
 
 
 def _words(screen: Screen, agent: Agent, item: Item, edge: int | None) -> tuple[str, str]:
@@ -71,12 +81,12 @@ def _words(screen: Screen, agent: Agent, item: Item, edge: int | None) -> tuple[
         row = " " * start + row[start:]
         if not row.strip():
             continue
-        if beside is not None and start >= beside - 1:
+        if beside is not None and (start >= beside - 1 or start < item.column):
             description.append(row)
         elif (
             not label
             or beside is not None
-            or (not description and _continues(screen, label[-1], y, row, edge))
+            or (not description and _continues(screen, agent, label[-1], y, row, edge))
         ):
             if gap := GAP.search(row):
                 beside = gap.end()
@@ -90,8 +100,10 @@ def _words(screen: Screen, agent: Agent, item: Item, edge: int | None) -> tuple[
     )
 
 
-def _continues(screen: Screen, previous: str, y: int, row: str, edge: int | None) -> bool:
+def _continues(screen: Screen, agent: Agent, previous: str, y: int, row: str, edge: int | None) -> bool:
     """The row carries on a label rather than describing it."""
+    if any(rule.via == "field" and rule.label.search(previous.strip()) for rule in agent.text_options):
+        return False
     if is_faint(screen.look(y, indent(row))) and not is_faint(screen.look(y - 1, len(previous) - 1)):
         return row.lstrip().startswith(("·", "(")) and wraps(previous, row, screen.width, 12)
     return edge is not None or wraps(previous, row, screen.width, 12)
@@ -107,16 +119,15 @@ def _focused_field(
         for x, look in enumerate(screen.looks(y))
         if look.style & INVERSE
     ]
+    field = rule or next((rule for rule in rules if rule.via == "field"), None)
+    if field and label.partition(" ")[0] == ">":
+        return field, identity, screen.typed(item.y, item.column + 1)
     if len(carets) != 1:
-        if screen.facts.cursor_visible and screen.cursor_y in range(item.y + 1, item.stop) and rule:
-            y = screen.cursor_y
-            row = screen.bare(y)
-            return rule, identity, "" if is_faint(screen.look(y, indent(row))) else row.strip()
-        return rule, identity, None
+        below = screen.facts.cursor_visible and rule and item.y < (screen.cursor_y or 0) < item.stop
+        return rule, identity, screen.typed(screen.cursor_y or 0, 0) if below else None
     y, x = carets[0]
     ghost = x + 2 < len(screen.bare(y)) and is_faint(screen.look(y, x + 2))
     answer, comma, reason = label.partition(",")
     if comma and any(rule.via == "amend" for rule in rules) and answer in ("Yes", "No"):
         return rule, answer + "\0", "" if ghost else reason.strip()
-    field = rule or next((rule for rule in rules if rule.via == "field"), None)
     return field, identity, "" if ghost or (rule and x <= item.column) else label

@@ -4,7 +4,7 @@ import re
 
 from vigilo.reading.frame import asking, reading
 from vigilo.reading.identity import by_screen, last_command_row
-from vigilo.reading.lines import CLEAR_LINE, Line, find_line_question
+from vigilo.reading.lines import CLEAR_LINE, Line, find_line_question, split_styled
 from vigilo.reading.model import Entry, Reading, State
 from vigilo.reading.patterns import Patterns
 from vigilo.reading.screen import Screen
@@ -13,15 +13,17 @@ from vigilo.reading.text import digest
 CLACK_QUESTION = re.compile(r"[◆▲]  (\S.*)")
 
 
-def shell_prompt(screen: Screen, patterns: Patterns, line: Line, is_shell: bool) -> re.Match[str] | None:
+def shell_prompt(
+    screen: Screen, patterns: Patterns, line: Line, is_shell: bool, is_host: bool
+) -> re.Match[str] | None:
     programs = patterns.programs
-    if screen.facts.hides_input:
+    if screen.facts.hides_input or (screen.cursor_y is None and not is_host):
         return None
     # A long row of output above can look like the start of this line.
     for text in (line.text[len("".join(screen.rows[line.rows.start : line.rows[-1]])) :], line.text):
         if match := programs.shell_prompts.search(text):
             return match
-    believable = is_shell or screen.facts.cursor_visible is not False
+    believable = is_shell or (is_host and screen.facts.cursor_visible is not False)
     return programs.short_prompts.search(line.text) if believable else None
 
 
@@ -64,9 +66,9 @@ def read_program(screen: Screen, patterns: Patterns, line: Line, is_shell: bool)
         or facts.alternate_screen
         or programs.pager_prompts.search(line.text.rstrip())
     ):
-        return reading(
-            screen, "idle", None, digest(command, "viewer"), "editor or pager", entry=Entry("line")
-        )
+        # An unknown full-screen program that hides its cursor may be showing a dialog.
+        entry = Entry("line") if programs.viewers.search(command) or facts.cursor_visible else None
+        return reading(screen, "idle", None, digest(command, "viewer"), "editor or pager", entry=entry)
     if facts.hides_input:
         return _at_line(
             screen, "wait", line, line.text, Entry("line", secret=True), "the terminal hides input"
@@ -80,9 +82,9 @@ def read_program(screen: Screen, patterns: Patterns, line: Line, is_shell: bool)
             return _at_line(screen, "idle", line, repl[0], entry, f"repl_prompts: {repl.re.pattern}")
         if dialog := find_line_question(screen, patterns.common, programs, line):
             return asking(screen, patterns.common, dialog)
-        if prompt := _line_prompt(patterns, line):
-            secret = facts.hides_input is None or line.text.startswith("? ")
-            secret = secret and bool(programs.secret_prompts.search(prompt))
+        if prompt := _line_prompt(screen, patterns, line):
+            # Behind ssh, or in a program that reads keys itself, the terminal's mode says nothing.
+            secret = bool(programs.secret_prompts.search(prompt))
             typed = "" if secret else line.text[len(prompt) :].strip()
             return _at_line(
                 screen, "wait", line, prompt, Entry("line", typed, secret, clear=CLEAR_LINE), "line prompt"
@@ -94,16 +96,18 @@ def read_program(screen: Screen, patterns: Patterns, line: Line, is_shell: bool)
     return reading(screen, "work", None, digest(command, "running"), "a running command", interrupt=("C-c",))
 
 
-def _line_prompt(patterns: Patterns, line: Line) -> str | None:
+def _line_prompt(screen: Screen, patterns: Patterns, line: Line) -> str | None:
     """The prompt, if the line ends in one, or in one and a little typing. "Receiving: 45%" is progress."""
+    if line.text.startswith("? "):
+        return split_styled(screen, line)[0]
     end = 0
     while prompt := patterns.programs.line_prompts.search(line.text[end:]):
-        if not prompt.end():
+        if not prompt.end() or (end and not prompt[0].endswith(" ")):
             break
         end += prompt.end()
     typed = line.text[end:].strip()
     if not end or (typed and (len(typed) > 60 or re.search(r"[%…|/\[=#]|\.\.|^\d|\d ", typed))):
-        return line.text if line.text.startswith("? ") else None
+        return None
     return line.text[:end]
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from vigilo.reading.model import PaneFacts
 from vigilo.reading.styles import PLAIN, Look, cells, expand_tabs, index_at, is_faint, parse_row, strip_styles
 
+NARROWEST = 40
 SIDES = "│┃║▌"
 LEFT_SIDES = re.compile(rf"(?: *[{SIDES}](?= |$))+")
 RULE = re.compile(r" *[╭╰┌└├╔╚┏┗╹]?[─━═╌┄▔▁▄▀]{4}| *[└╰]$")
@@ -49,7 +50,10 @@ class Screen:
         self.end = len(rows)
         while self.end and not rows[self.end - 1]:
             self.end -= 1
-        self.width = facts.width or max(80, *map(len, rows))
+        ruled = facts.width or any(map(RULE.match, rows))
+        self.width = facts.width or max(NARROWEST, *map(cells, rows))
+        # Without a rule across the screen, its longest row is no proof of its edge.
+        self._edge = self.width if ruled else max(self.width + 1, 80)
         self.cursor_y = facts.cursor_y if facts.cursor_y is not None and facts.cursor_y >= 0 else None
         if self.cursor_y is not None and self.cursor_y >= len(rows):
             self.cursor_y = None
@@ -67,7 +71,7 @@ class Screen:
 
     def is_full(self, y: int) -> bool:
         """The terminal itself may have wrapped this row."""
-        return len(self.rows[y]) * 2 >= self.width and cells(self.rows[y]) >= self.width
+        return len(self.rows[y]) * 2 >= self._edge and cells(self.rows[y]) >= self._edge
 
     def looks(self, y: int) -> list[Look]:
         """The look of each character of a row, trailing blanks included."""
@@ -86,6 +90,13 @@ class Screen:
         """A field's text from `start` on, or nothing if it ends faint, as a placeholder does."""
         row = self.bare(y)
         return "" if is_faint(self.look(y, len(row) - 1)) else row[start:].strip()
+
+    def drop_scrollbar(self, glyphs: str) -> None:
+        ends = tuple(glyphs)
+        self.rows = [
+            row[:-1].rstrip() if row.endswith(ends) and self.is_full(y) else row
+            for y, row in enumerate(self.rows)
+        ]
 
     def drop_sidebar(self, side: str) -> None:
         """Cut every row where the lowest panel's background ends, if there is room for a sidebar beyond."""

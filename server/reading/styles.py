@@ -151,20 +151,20 @@ def styled_rows(capture: str, rows: range) -> tuple[Row, ...]:
 
 @lru_cache(maxsize=2048)
 def _runs(spans: Spans) -> Row:
-    pieces = [
+    pieces: list[tuple[str, tuple[Colour, Colour, int]]] = [
         (part, (look.foreground, look.background, look.style | wide))
         for text, look in spans
         for part, wide in _split_by_width(text)
     ]
     while pieces and pieces[-1][1][1] is None and not pieces[-1][1][2] & (INVERSE | UNDERLINE):
-        text, look = pieces.pop()
+        text, drawn = pieces.pop()
         if text := text.rstrip(" "):
-            pieces.append((text, look))
+            pieces.append((text, drawn))
             break
     runs: list[Run] = []
-    for look, group in groupby(pieces, key=lambda piece: piece[1]):
+    for drawn, group in groupby(pieces, key=lambda piece: piece[1]):
         text = "".join(part for part, _ in group)
-        runs.append(text if look == (None, None, 0) else (text, *look))
+        runs.append(text if drawn == (None, None, 0) else (text, drawn[0], drawn[1], drawn[2]))
     return tuple(runs)
 
 

@@ -7,12 +7,14 @@ from msgspec import Struct
 
 from vigilo.reading.patterns import Agent, Programs
 from vigilo.reading.screen import RULE, SIDES, Screen, indent
-from vigilo.reading.text import canonical, unwrap, wraps
+from vigilo.reading.text import canonical, digest, unwrap, wraps
 
 # The question of a clack or inquirer prompt. Everything above it is an earlier answer.
 HEADING = re.compile(r" ?[?◆▲] {1,2}(?=\S)")
 TRAILING_HINT = re.compile(r" (?:\((?:Use arrow|Press <).*|[›»](?: - .*)?)$")
-QUESTION = re.compile(r"[?？؟](?: |$)")
+QUESTION = re.compile(r"(?<=\S)\?(?= |$)|(?<= )\?$|[？؟]")
+# An explanation this long after the question mark is context.
+LONGEST_ASIDE = 80
 
 
 class Subject(Struct, frozen=True):
@@ -30,9 +32,17 @@ def read_subject(screen: Screen, agent: Agent, programs: Programs, first: int) -
     if rows and agent.name is None and (heading := HEADING.match(rows[0])):
         rows[0] = " " * heading.end() + TRAILING_HINT.sub("", rows[0][heading.end() :])
     question, prompt = _question(screen, agent, rows)
-    context = "\n".join(rows[: question.start] + rows[question.stop :])
+    aside = []
+    if (
+        (mark := QUESTION.search(prompt))
+        and len(rest := prompt[mark.end() :]) > LONGEST_ASIDE
+        and "?" not in rest
+    ):
+        prompt, aside = prompt[: mark.end()], [" " * indent(rows[question.start]) + rest.strip()]
+    context = "\n".join(rows[: question.start] + aside + rows[question.stop :])
     context = re.sub(r"\n{3,}", "\n\n", dedent(context)).strip("\n")
-    identity = canonical(rows, screen.width, agent.breaks_after)
+    tabs = [re.findall(r"\w+", row) for row in screen.rows[top:first] if agent.tabs.search(row)]
+    identity = digest(tabs, canonical(rows, screen.width, agent.breaks_after))
     return Subject(top, prompt, context, identity, cut=not whole)
 
 
@@ -54,7 +64,7 @@ def _top(screen: Screen, agent: Agent, programs: Programs, first: int) -> tuple[
         if programs.shell_prompts.search(row):
             return y + 1, True
         if agent.history.search(row) and not agent.dialog_top.first(rows[max(y - 1, 0) : y]):
-            return _after_history(rows, y, first), True
+            return _opening(agent, rows, _after_history(rows, y, first)), True
     return 0, not rows[0] or agent.name is None or screen.end < len(rows) - 2
 
 
@@ -65,8 +75,22 @@ def _after_history(rows: list[str], y: int, first: int) -> int:
     return next((row for row in gaps if not rows[row + 1]), gaps[0] if gaps else y) + 1
 
 
+def _opening(agent: Agent, rows: list[str], top: int) -> int:
+    """A command can hold a line that looks like history, and must not hide its own beginning that way."""
+    for y in reversed(range(top)):
+        if rows[y][:1].strip():
+            break
+        if agent.prompts.search(rows[y].lstrip()):
+            top = y
+    return top
+
+
 def _without_noise(agent: Agent, row: str) -> str:
-    if RULE.match(row) and not any(map(str.isalnum, row)) or agent.more_options.search(row):
+    if (
+        (RULE.match(row) and not any(map(str.isalnum, row)))
+        or agent.more_options.search(row)
+        or agent.tabs.search(row)
+    ):
         return ""
     noise = agent.noise.search(row)
     return (row[: noise.start()] + row[noise.end() :]).rstrip() if noise else row
@@ -81,7 +105,7 @@ def _question(screen: Screen, agent: Agent, rows: list[str]) -> tuple[range, str
         above = rows[y - 1] if y else ""
         if (
             above
-            and abs(indent(above) - indent(row)) < 1
+            and 0 <= indent(row) - indent(above) <= 1
             and wraps(above, row, screen.width)
             and above[-1] != "?"
         ):
@@ -97,6 +121,7 @@ def _question(screen: Screen, agent: Agent, rows: list[str]) -> tuple[range, str
     for sentence, text in reversed(texts):
         if QUESTION.search(text):
             return sentence, text
-    if not texts:
-        return range(0), ""
-    return texts[0 if agent.name and not agent.panel and not texts[-1][1].endswith(":") else -1]
+    if texts and (not agent.name or texts[-1][1].endswith(":") or agent.headings.search(texts[0][1])):
+        return texts[-1]
+    # A summary of answers has no heading.
+    return texts[0] if texts and ": " not in texts[0][1] else (range(0), "")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
+from itertools import pairwise
 
 from vigilo.reading.styles import cells
 
@@ -41,7 +42,7 @@ def glue(row: str, following: str, width: int, breaks_after: str = "") -> str:
 def unwrap(rows: Sequence[str], width: int, breaks_after: str = "") -> str:
     """One paragraph's rows as a single line."""
     pieces = [rows[0].strip()] if rows else []
-    for row, following in zip(rows, rows[1:], strict=False):
+    for row, following in pairwise(rows):
         pieces += glue(row, following, width, breaks_after), following.strip()
     return "".join(pieces)
 
