@@ -91,13 +91,15 @@ AGENTS = {
         "views": [r"^ +(?:working · )?Showing detailed tr", r" to switch(?: tabs ·| · .*esc to close)"],
         "placeholders": [r'^Try "', r"^Press up to edit queued"],
         "pasted": [r"\[Pasted text #\d+"],
+        "cursor_in_fields": True,
+        "field_hints": [r"enter to submit · ctrl\+g"],
         "draft_blocks": [r"^ +Send or clear your message"],
         "tabs": [r"^ *(?:Ask  |← ).*(?:Submit|→)"],
         "pick": "key",
         "toggle": "key",
         "text_options": [
             {"label": r"^Type something|^Tell Claude what to change", "via": "field", "needs_text": True},
-            {"label": r"^No, and tell Claude.*\(esc\)$|^No, keep planning", "via": "composer"},
+            {"label": r"^No, and tell Claude|^No, keep planning", "via": "composer"},
             {
                 "label": r"^No(?:$|, )",
                 "via": "amend",

@@ -32,7 +32,7 @@ def read_live(screen: Screen, agent: Agent, programs: Programs) -> Reading | Non
     if composer and not dialog and not composer.holds_cursor:
         # A box with no cursor in it gives way to a numbered menu below it.
         lower = find_dialog(screen, agent, programs, None)
-        if lower and lower.kind == "numbered menu" and lower.guard_rows[-1] >= composer.rows.stop:
+        if lower and lower.kind == "numbered menu" and lower.guard_rows[0] >= composer.rows.stop - 1:
             dialog = lower
     if not dialog and not composer and agent.line_based and screen.facts.cursor_visible is not False:
         dialog = find_line_question(screen, agent, programs, cursor_line(screen))

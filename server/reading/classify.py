@@ -6,7 +6,7 @@ from vigilo.reading.frame import reading
 from vigilo.reading.identity import by_command, by_screen
 from vigilo.reading.lines import Line, cursor_line
 from vigilo.reading.model import PaneFacts, Reading
-from vigilo.reading.patterns import Agent, Patterns
+from vigilo.reading.patterns import Agent, Patterns, Programs
 from vigilo.reading.programs import read_program, read_shell, shell_prompt
 from vigilo.reading.screen import Screen
 from vigilo.reading.text import digest
@@ -42,7 +42,11 @@ def read(capture: str, facts: PaneFacts, patterns: Patterns, known_agent: str | 
     found = read_live(screen, agent, programs) if agent else None
     if not found and not (convinced and is_host):
         found = read_live(screen, patterns.common, programs)
-    if is_shell and _shell_has_cursor(screen, line, found) and (found or (convinced and not line.asks)):
+    if (
+        is_shell
+        and _shell_has_cursor(screen, programs, line, found)
+        and (found or (agent and convinced and not agent.line_based and not line.asks))
+    ):
         return read_shell(screen, patterns, line, None, known_agent)
     if found:
         return found
@@ -63,11 +67,14 @@ def _looks_line_based(screen: Screen) -> bool:
     return any(row.startswith("────") or "(Y)es" in row for row in rows)
 
 
-def _shell_has_cursor(screen: Screen, line: Line, found: Reading | None) -> bool:
+def _shell_has_cursor(screen: Screen, programs: Programs, line: Line, found: Reading | None) -> bool:
     """A prompt of a shape that we do not know, printed under or over what an agent left."""
     if screen.cursor_y is None or not screen.bare(screen.cursor_y) or not line.text.endswith(" "):
         return False
-    return not (found and screen.cursor_y in found.guard_rows) and (screen.facts.cursor_x or 0) < screen.width
+    if programs.crashes.first(screen.rows[max(screen.cursor_y - 1, 0) : screen.cursor_y]):
+        return True
+    at_edge = (screen.facts.cursor_x or 0) >= screen.width
+    return not at_edge and not (found and screen.cursor_y in found.guard_rows)
 
 
 def _plain_output(screen: Screen, agent: Agent, is_shell: bool) -> bool:

@@ -127,7 +127,12 @@ def _dialog(
     cut = subject.cut or agent.subject_cut.first(rows) is not None
     ask = Ask(subject.prompt, subject.context, options, selected, multi, cut, more, blocked)
     fingerprint = digest(subject.identity, multi, [(choice.option.n, choice.identity) for choice in choices])
-    guard_rows = tuple(y for y in range(subject.top, menu.stop) if screen.rows[y])
+    # Below the options only the key hints are the dialog's own, and sure to stand still.
+    guard_rows = tuple(
+        y
+        for y in range(subject.top, end)
+        if screen.rows[y] and (y < menu.stop or agent.hints.search(screen.rows[y]))
+    )
     return Dialog(
         ask,
         None if blocked and not composer else recipe,

@@ -98,7 +98,7 @@ def _numbered(screen: Screen, agent: Agent, rows: list[str], lowest: list[int]) 
                 menu.selected = _odd_one([screen.look(item.y, last.start(3)).background for item in items])
             if menu.selected is not None or menu.on_submit or agent.draft_blocks.first(rows[y:]):
                 return menu
-            below = [row for row in rows[menu.stop :] if row]
+            below = [row for row in rows[menu.stop :] if row and not RULE.match(row)]
             if agent.name and not (pointed or unpointed) and covered < y and agent.hints.first(below[-2:]):
                 # A narrow column can squeeze the pointer out, which leaves the colour.
                 menu.selected = _odd_one([screen.look(item.y, item.column).foreground for item in items])
@@ -168,7 +168,9 @@ def _unnumbered(screen: Screen, agent: Agent, rows: list[str], lowest: list[int]
     for y in lowest[:SHORT_TAIL]:
         item = _item(rows, y)
         pointed = item.mark in agent.pointers
-        if not (pointed or item.tick) or item.column >= len(rows[y]) or agent.history.search(screen.rows[y]):
+        if not (pointed or item.tick) or item.column >= len(rows[y]):
+            continue
+        if agent.history.search(screen.rows[y]) and y != screen.cursor_y:
             continue
         if item.tick in RADIOS and len(radios := list(INLINE_RADIOS.finditer(rows[y]))) > 1:
             items = [Item(y, radio.start(2), stop=y + 1, label=radio[2]) for radio in radios]

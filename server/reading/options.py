@@ -42,8 +42,13 @@ def read_choices(screen: Screen, agent: Agent, menu: Menu, dialog: list[str], la
         label, description = (item.label, "") if item.label else _words(screen, agent, item, edge)
         rule = next((rule for rule in rules if rule.label.search(label)), None)
         identity, typed = "".join((label + "\0" + description).split()), None
-        if index == menu.selected and not item.label:
-            rule, identity, typed = _focused_field(screen, item, label, rules, rule, identity)
+        if (
+            index == menu.selected
+            and not item.label
+            and (focus := _focused_field(screen, agent, item, label, rules))
+        ):
+            rule, typed = focus
+            identity = label.partition(",")[0] + "\0"
         if rule and rule.via == "field":
             identity = ""
         if edge and index == menu.selected:
@@ -109,25 +114,36 @@ def _continues(screen: Screen, agent: Agent, previous: str, y: int, row: str, ed
     return edge is not None or wraps(previous, row, screen.width, 12)
 
 
+def _caret(screen: Screen, agent: Agent, item: Item) -> tuple[int, int] | None:
+    """The row and index of a text cursor inside an option: one inverse cell, or else the terminal's own."""
+    rows = range(item.y, item.stop)
+    inverse = [(y, x) for y in rows for x, look in enumerate(screen.looks(y)) if look.style & INVERSE]
+    if len(inverse) == 1:
+        return inverse[0]
+    y, x = screen.cursor_y, screen.cursor_index
+    if (agent.cursor_in_fields or screen.facts.cursor_visible) and y is not None and x is not None:
+        return (y, x) if y in rows and x >= item.column else None
+    return None
+
+
 def _focused_field(
-    screen: Screen, item: Item, label: str, rules: list[TextOption], rule: TextOption | None, identity: str
-) -> tuple[TextOption | None, str, str | None]:
-    """The selected option's rule, identity and typed text. A field shows itself by its one-cell cursor."""
-    carets = [
-        (y, x)
-        for y in range(item.y, item.stop)
-        for x, look in enumerate(screen.looks(y))
-        if look.style & INVERSE
-    ]
-    field = rule or next((rule for rule in rules if rule.via == "field"), None)
-    if field and label.partition(" ")[0] == ">":
-        return field, identity, screen.typed(item.y, item.column + 1)
-    if len(carets) != 1:
-        below = screen.facts.cursor_visible and rule and item.y < (screen.cursor_y or 0) < item.stop
-        return rule, identity, screen.typed(screen.cursor_y or 0, 0) if below else None
-    y, x = carets[0]
-    ghost = x + 2 < len(screen.bare(y)) and is_faint(screen.look(y, x + 2))
+    screen: Screen, agent: Agent, item: Item, label: str, rules: list[TextOption]
+) -> tuple[TextOption, str] | None:
+    """The rule of the selected option and the text typed into it, if it is a field that has the keys."""
+    by_route = {rule.via: rule for rule in rules}
+    caret = _caret(screen, agent, item)
     answer, comma, reason = label.partition(",")
-    if comma and any(rule.via == "amend" for rule in rules) and answer in ("Yes", "No"):
-        return rule, answer + "\0", "" if ghost else reason.strip()
-    return field, identity, "" if ghost or (rule and x <= item.column) else label
+    if caret and comma and answer in ("Yes", "No") and "amend" in by_route:
+        y, x = caret
+        ghost = x + 2 < len(screen.bare(y)) and is_faint(screen.look(y, x + 2))
+        return by_route["amend"], "" if ghost else reason.strip()
+    if not (field := by_route.get("field")):
+        return None
+    if label.partition(" ")[0] == ">":
+        return field, screen.typed(item.y, item.column + 1)
+    untouched = field.label.search(label)
+    if caret and untouched and caret[0] > item.y:
+        return field, screen.typed(caret[0], 0)
+    if caret or agent.field_hints.first(screen.rows[item.stop : screen.end]):
+        return field, "" if untouched else label
+    return None

@@ -85,6 +85,7 @@ class Agent(Entries, frozen=True):
 
     pointers: tuple[str, ...] = ()
     colour_menus: bool = False
+    cursor_in_fields: bool = False
     hints: Signatures = NONE
     dialog_top: Signatures = NONE
     subject_start: Signatures = NONE
