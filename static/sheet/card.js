@@ -1,30 +1,33 @@
 // One card: a tile, or open with its panel.
 /** @import { Action, Card, Chip } from "../core/types.js" */
-import { ICONS, changeDetector, fill, h, iconButton, setText } from "../core/dom.js";
+import { ICONS, changeDetector, fill, h, icon, iconButton, setText } from "../core/dom.js";
 import { attempt, openMenu } from "../core/overlays.js";
 import { registry } from "../core/registry.js";
 import { age } from "../core/time.js";
 import { Panel, needsKeys, readMore } from "./panel.js";
 import { markSeen } from "./replies.js";
 import { Screen } from "./screen.js";
-import { statusOf } from "./status.js";
-
-/** @type {Record<string, string>} */
-const UNITS = { todos: "done", subagents: "subagents", tokens: "tokens", context: "context" };
+import { needsYou, statusOf } from "./status.js";
 
 /** @param {Card} card @returns {Chip[]} */
 function chipsOf(card) {
   const places = Object.entries({ Server: card.server, Client: card.client, Repository: card.repo });
-  const signals = Object.entries(card.signals).map(([name, value]) => {
-    /** @type {Chip["tone"]} */
-    const tone = name === "error" || name === "limit" ? "bad" : "plain";
-    return { text: UNITS[name] && !/[a-z]{3}/i.test(value) ? `${value} ${UNITS[name]}` : value, title: name, tone };
-  });
   return [
-    ...places.flatMap(([title, text]) => (text ? { text, title } : [])),
     ...registry.chips.flatMap((chip) => chip(card) ?? []),
-    ...signals,
+    ...places.flatMap(([title, text]) => (text ? { text, title } : [])),
   ];
+}
+
+/** @param {Card} card */
+function figuresOf({ signals: { todos, subagents, context, tokens, cost } }) {
+  const figures = [
+    todos && `${todos} done`,
+    subagents && `subagents ${subagents}`,
+    context && `context ${context}`,
+    tokens && `${tokens} tokens`,
+    cost,
+  ];
+  return figures.filter(Boolean).join(" · ");
 }
 
 export class CardView {
@@ -41,12 +44,13 @@ export class CardView {
   #age = h("span", { class: "age" });
   #task = h("span", { class: "task" });
   #chips = h("div", { class: "chips" });
+  #figures = h("span", { class: "figures" });
   #subject = h("pre", { class: "subject" });
   #zoomButton = h("button", { class: "zoom-button", onclick: () => this.zoom() });
   #chipsChanged = changeDetector();
   #headChanged = changeDetector();
   frame = h("div", { class: "screen" }, this.screen.element, this.#subject, this.#zoomButton);
-  title = h("button", { class: "title" }, h("span", { class: "light" }), this.#name);
+  title = h("button", { class: "title" }, h("span", { class: "light" }), this.#name, icon(ICONS.up));
 
   /** @param {Card} card */
   constructor(card) {
@@ -57,8 +61,7 @@ export class CardView {
     fill(
       this.element,
       h("div", { class: "card-head" }, h("h3", null, this.title), this.#age, menu),
-      h("p", { class: "doing" }, this.#label, this.#task),
-      this.#chips,
+      h("div", { class: "facts" }, h("p", { class: "doing" }, this.#label, this.#task), this.#chips),
       this.frame,
     );
   }
@@ -72,26 +75,37 @@ export class CardView {
     const subject = (open && card.ask?.context) || "";
     // A question's subject stands in for its screen, unless keys are in use: they need the highlight.
     const showRows = !open || !card.ask || showKeys;
-    const lost = card.lostAt !== null;
-    if (this.#headChanged(card.name, card.task, card.state, card.unseen, look, label, open, subject, showRows, lost)) {
+    const classes = { open, lost: card.lostAt !== null, needed: needsYou(card) };
+    const doing = card.signals.error ?? card.signals.limit ?? card.task ?? "";
+    if (this.#headChanged(card.name, card.state, doing, look, label, subject, showRows, classes)) {
       Object.assign(element.dataset, { state: card.state, look });
-      for (const [name, on] of Object.entries({ open, lost, unseen: card.unseen })) element.classList.toggle(name, on);
+      for (const [name, on] of Object.entries(classes)) element.classList.toggle(name, on);
       element.setAttribute("aria-label", `${card.name}, ${label}`);
       this.title.setAttribute("aria-expanded", `${open}`);
       this.#zoomButton.setAttribute("aria-label", `Open the terminal of ${card.name}`);
       setText(this.#name, card.name);
       setText(this.#label, label);
-      setText(this.#task, card.task ?? "");
+      setText(this.#task, doing);
       setText(this.#subject, subject);
       this.screen.element.hidden = !showRows && subject !== "";
     }
     const chips = chipsOf(card);
     if (this.#chipsChanged(chips)) {
-      fill(this.#chips, chips.map(({ text, title, tone = "" }) => h("span", { class: `chip ${tone}`, title }, text)));
+      const drawn = chips.map(({ text, title, tone = "" }) => h("span", { class: `chip ${tone}`, title }, text));
+      fill(this.#chips, drawn, this.#figures);
     }
+    setText(this.#figures, figuresOf(card));
     this.tick();
+    this.screen.fit(card, open && showKeys);
     if (this.near && !this.screen.element.hidden) this.screen.draw(card);
-    if (open) {
+    this.#updatePanel(showKeys);
+  }
+
+  /** @param {boolean} showKeys */
+  #updatePanel(showKeys) {
+    const { element, card } = this;
+    const focused = element.querySelector("button:focus");
+    if (this.open) {
       this.panel ??= new Panel(card);
       if (!this.panel.element.parentNode) element.append(this.panel.element);
       this.panel.update(card, showKeys);
@@ -99,6 +113,8 @@ export class CardView {
       this.panel?.element.remove();
       this.panel = null;
     }
+    // A keyboard or screen reader keeps its place when the button that it was on goes.
+    if (focused && !focused.isConnected) element.focus({ preventScroll: true });
   }
 
   tick() {

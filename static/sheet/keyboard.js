@@ -1,6 +1,7 @@
 // The desktop keys. views/help.js lists them.
 import { attempt } from "../core/overlays.js";
 import { search } from "./filter.js";
+import { focusedField } from "./hands.js";
 import { readMore } from "./panel.js";
 import { fold, use } from "./sheet.js";
 import { viewAt } from "./views.js";
@@ -35,10 +36,18 @@ function isOnScreen(element) {
   return bottom > 60 && top < innerHeight;
 }
 
+/** The reply field that was last given the focus, until the person moves on. @type {HTMLElement | null} */
+let field = null;
+addEventListener("focusin", () => (field = focusedField()));
+addEventListener("pointerdown", () => (field = null));
+
 /** Returns whether the key was ours. @param {KeyboardEvent} event */
 function handle(event) {
   const { key, target } = event;
   const view = viewAt(target);
+  if (key === "Escape") field = null;
+  // When a field goes from under the fingers, the rest of a password must not be taken for commands.
+  if (field && !field.offsetParent && !(key in MOVES)) return false;
   if (target instanceof Element && target.matches("input, textarea, select")) {
     if (key !== "Escape" && !(key === "Enter" && target === search)) return false;
     select(view?.element ?? visibleCards()[0]);

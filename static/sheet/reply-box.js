@@ -8,6 +8,8 @@ import { topics } from "../core/store.js";
 import { draftOf, keepDraft } from "./drafts.js";
 import { markSeen, sendReply } from "./replies.js";
 
+/** @typedef {{text: string, typed: boolean}} Message A shortcut is not `typed`, and leaves the box alone. */
+
 /** @returns {string[]} */
 export const shortcuts = () => topics.get("shortcuts") ?? [];
 
@@ -28,8 +30,8 @@ export class ReplyBox {
   #begunOn;
   /** The option that the text goes with. @type {Option | null} */
   #option = null;
-  /** Text that waits for the choice between adding to the pane's draft and replacing it. */
-  #undecided = "";
+  /** What waits for the choice between adding to the pane's draft and replacing it. @type {Message | null} */
+  #undecided = null;
 
   /** @param {Card} card @param {Gate} gate */
   constructor(card, gate) {
@@ -62,8 +64,8 @@ export class ReplyBox {
   /** @param {Card} card */
   update(card) {
     if (card.fingerprint !== this.#card.fingerprint) {
-      this.#option = null;
-      this.#undecided = this.#secret.value = "";
+      this.#option = this.#undecided = null;
+      this.#secret.value = "";
     }
     this.#card = card;
     if (!this.#text.value) this.#begunOn = card;
@@ -89,7 +91,7 @@ export class ReplyBox {
     const { draft, secret } = this.#card;
     const gate = this.#gate;
     const decide = (/** @type {"append" | "replace"} */ how, /** @type {string} */ label) =>
-      gate.button({ class: "button" }, label, () => this.#send(this.#card, this.#undecided, how));
+      gate.button({ class: "button" }, label, () => this.#undecided && this.#send(this.#undecided, how));
     const pills = shortcuts().map((text, index) =>
       gate.button({ class: "shortcut", "data-key": index < 9 && index + 1 }, text, () => this.pickShortcut(index)),
     );
@@ -126,22 +128,25 @@ export class ReplyBox {
     if (!text || !this.#takesText || this.#card.secret) return;
     // At a shell it would run as a command, so there it is only put in the box.
     if (this.#card.state === "idle") this.#insert(text);
-    else this.#send(this.#card, text);
+    else this.#send({ text, typed: false });
   }
 
   #submit() {
     if (this.#card.secret) {
       sendReply(this.#card, { text: this.#secret.value });
       this.#secret.value = "";
-    } else if (this.#text.value && this.#takesText) this.#send(this.#begunOn, this.#text.value);
+    } else if (this.#text.value && this.#takesText) this.#send({ text: this.#text.value, typed: true });
   }
 
-  /** @param {Card} seen @param {string} text @param {"append" | "replace"} [draft] */
-  async #send(seen, text, draft) {
-    const outcome = await sendReply(seen, { text, option: this.#option?.n, draft });
-    this.#undecided = outcome === "draft" ? text : "";
+  /** @param {Message} message @param {"append" | "replace"} [draft] */
+  async #send(message, draft) {
+    const { text, typed } = message;
+    const seen = typed ? this.#begunOn : this.#card;
+    const mustChoose = this.#card.draft && !draft && seen.fingerprint === this.#card.fingerprint;
+    const outcome = mustChoose ? "draft" : await sendReply(seen, { text, option: this.#option?.n, draft });
+    this.#undecided = outcome === "draft" ? message : null;
     if (outcome === "draft") this.#gate.deafen();
-    if (outcome === "seen" && this.#text.value.startsWith(text) && (seen === this.#begunOn || draft)) {
+    if (outcome === "seen" && typed && this.#text.value.startsWith(text)) {
       this.#text.value = this.#text.value.slice(text.length);
       this.#edited();
     }
@@ -182,7 +187,7 @@ export class ReplyBox {
 
   #edited() {
     keepDraft(this.#card.id, this.#text.value);
-    this.#undecided = "";
+    this.#undecided = null;
     this.update(this.#card);
     this.#fitHeight();
   }

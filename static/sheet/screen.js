@@ -4,7 +4,7 @@ import { arrangeChildren, h } from "../core/dom.js";
 import { BACKGROUND, FOREGROUND, cssColour } from "../core/palette.js";
 
 const [BOLD, DIM, ITALIC, UNDERLINE, INVERSE, STRIKE, WIDE] = [1, 2, 4, 8, 16, 32, 64];
-const MOST_ROWS = 22;
+const PREVIEW_ROWS = 14;
 // A stretch of one box, block or braille glyph; or any other character that may come from a fallback font.
 const SPECIAL = /(([\u2500-\u259f\u2800-\u28ff])\2*)|\P{M}\p{M}+|[^ -~]/gu;
 
@@ -56,21 +56,35 @@ function drawRun(run) {
   return span;
 }
 
+/** @param {Row | undefined} row */
+const isBlank = (row = []) => row.every((run) => !(typeof run === "string" ? run : run[0]).trim());
+
+/** The last rows, with each gap closed up to one blank row. @param {Row[]} snapshot */
+const preview = (snapshot) => snapshot.filter((row, y) => !isBlank(row) || !isBlank(snapshot[y - 1])).slice(-PREVIEW_ROWS);
+
 export class Screen {
   element = h("div", { class: "rows", "aria-hidden": "true" });
   /** The feed keeps an unchanged row's identity, so its element can be kept too. @type {Map<Row, HTMLElement>} */
   #drawn = new Map();
   /** @type {Row[] | undefined} */
   #snapshot;
+  #whole = false;
+
+  /** Sets the height alone, which costs nothing to keep right out of view. @param {Card} card @param {boolean} whole */
+  fit({ snapshot, columns }, whole) {
+    if (whole !== this.#whole) this.#snapshot = undefined;
+    this.#whole = whole;
+    this.element.style.setProperty("--columns", `${columns}`);
+    this.element.style.setProperty("--rows", `${whole ? snapshot.length : PREVIEW_ROWS}`);
+  }
 
   /** @param {Card} card */
-  draw({ snapshot, columns }) {
-    this.element.style.setProperty("--columns", `${columns}`);
+  draw({ snapshot }) {
     if (snapshot === this.#snapshot) return;
     this.#snapshot = snapshot;
     const reusable = this.#drawn;
     this.#drawn = new Map();
-    const lines = snapshot.slice(-MOST_ROWS).map((row) => {
+    const lines = (this.#whole ? snapshot : preview(snapshot)).map((row) => {
       const line = reusable.get(row) ?? h("div", null, row.flatMap(drawRun));
       reusable.delete(row);
       this.#drawn.set(row, line);

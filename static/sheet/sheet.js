@@ -7,7 +7,7 @@ import { filterBar, matchesFilter, onFilter, resetFilter } from "./filter.js";
 import { focusedField, isHandsOn } from "./hands.js";
 import { answered } from "./replies.js";
 import { bySheetOrder, needsYou } from "./status.js";
-import { createView, deafenMoved, draw, drawSoon, removeView, viewAt } from "./views.js";
+import { createView, deafenAll, deafenMoved, draw, drawSoon, removeView, viewAt } from "./views.js";
 
 const ECHO_MS = 2500;
 const NEW_PER_FRAME = 8;
@@ -15,8 +15,10 @@ const NEW_PER_FRAME = 8;
 /**
  * `placed` is the card as it was when it was given its place. One that the person is `using` stays open and
  * keeps that place, so that it does not run off when it is seen or answered.
- * @type {Map<string, {view: CardView, placed: Card, using: boolean, release?: number}>}
+ * @typedef {{view: CardView, placed: Card, using: boolean, release?: number}} Entry
  */
+
+/** @type {Map<string, Entry>} */
 const entries = new Map();
 let retry = 0;
 
@@ -34,7 +36,7 @@ function arrange(asked = false) {
     retry = setTimeout(arrange, 200);
     return;
   }
-  const focused = viewAt(document.activeElement);
+  const focused = document.activeElement;
   let added = 0;
   for (const [id, { view }] of entries) {
     if (cards.has(id)) continue;
@@ -45,6 +47,7 @@ function arrange(asked = false) {
     const entry = entries.get(card.id);
     if (entry) {
       if (!entry.using || (needsYou(card) && !needsYou(entry.placed))) entry.placed = card;
+      else if (card.state === "work" && !entry.release) releaseSoon(entry);
     } else if (asked || added++ < NEW_PER_FRAME) {
       entries.set(card.id, { view: createView(card), placed: card, using: false });
     } else if (added === NEW_PER_FRAME + 1) retry = setTimeout(arrange, 16);
@@ -65,8 +68,18 @@ function arrange(asked = false) {
   restSection.hidden = first === shown.length;
   noMatch.hidden = shown.length > 0 || cards.size === 0;
   filterBar.classList.toggle("offered", cards.size > 8);
-  if (focused && document.activeElement === document.body) focused.element.focus({ preventScroll: true });
+  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
   if (elements.some((element, index) => element !== before[index])) requestAnimationFrame(deafenMoved);
+}
+
+/** Lets a card leave "Needs you" once its echo has had time to be seen. @param {Entry} entry */
+function releaseSoon(entry) {
+  clearTimeout(entry.release);
+  entry.release = setTimeout(() => {
+    if (viewAt(focusedField()) === entry.view) releaseSoon(entry);
+    else if (needsYou(entry.placed)) entry.using = false;
+    arrange();
+  }, ECHO_MS);
 }
 
 /** Opens a card where it is, and keeps it there. @param {CardView} view */
@@ -74,6 +87,7 @@ export function use(view) {
   const entry = entries.get(view.card.id);
   if (entry?.view !== view) return;
   clearTimeout(entry.release);
+  entry.release = 0;
   entry.using = true;
   if (view.open) return;
   view.open = true;
@@ -99,6 +113,7 @@ export function reveal(id) {
   use(view);
   view.element.scrollIntoView({ block: "start" });
   view.element.focus({ preventScroll: true });
+  deafenAll();
   return true;
 }
 
@@ -116,13 +131,7 @@ answered.on((id) => {
   const entry = entries.get(id);
   if (!entry) return;
   entry.using = true;
-  const release = () => {
-    if (viewAt(focusedField()) === entry.view) entry.release = setTimeout(release, ECHO_MS);
-    else if (needsYou(entry.placed)) entry.using = false;
-    arrange();
-  };
-  clearTimeout(entry.release);
-  entry.release = setTimeout(release, ECHO_MS);
+  releaseSoon(entry);
 });
 document.addEventListener("visibilitychange", () => {
   for (const entry of entries.values()) entry.using &&= viewAt(focusedField()) === entry.view;
