@@ -1,0 +1,1 @@
+"""Pushes: `transitions`, `pacing` and `outbox` decide when, with time passed in; `delivery` sends."""
