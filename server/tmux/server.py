@@ -1,19 +1,18 @@
 """One tmux server, on this machine or behind ssh."""
 
-import hashlib
 import re
-import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from vigilo.config import Box, Config
 from vigilo.errors import VigiloError
-from vigilo.paths import socket_folder
 from vigilo.tmux.process import Finished, run_process
+from vigilo.tmux.ssh import Link, LinkError
 
 OLDEST_VERSION = (3, 2)
 PATIENCE = 5.0
-SSH_FAILED = 255
+NEVER_START = "-N"
+CANNOT_RUN = (126, 127)  # what a shell exits with
 _NO_SERVER = re.compile(
     r"^(no server running|server exited|lost server"
     r"|error connecting to .*\((No such file or directory|Connection refused)\))",
@@ -42,6 +41,7 @@ class Tmux:
         self.binary = binary
         self.socket = socket
         self.box = box
+        self.link = Link(self.label, box) if box else None
 
     @property
     def label(self) -> str:
@@ -49,26 +49,14 @@ class Tmux:
 
     def on_host(self, command: Sequence[str], *, tty: bool = False) -> list[str]:
         """The local command that runs `command` on the machine of this server."""
-        if self.box is None:
-            return list(command)
-        # OpenSSH's own %C is too long for a socket address on macOS.
-        shared = hashlib.sha256(repr((self.box.ssh, self.box.ssh_options)).encode()).hexdigest()[:10]
-        options = {
-            "BatchMode": "yes",
-            "ControlMaster": "auto",
-            "ControlPath": f'"{socket_folder()}/ssh-{shared}"',
-            "ControlPersist": "30",
-            "ConnectTimeout": "5",
-            "ServerAliveInterval": "5",
-        }
-        flags = [f"-o{name}={value}" for name, value in options.items()]
-        terminal = ["-tt", "-enone"] if tty else ["-T"]
-        return ["ssh", *flags, *self.box.ssh_options, *terminal, "--", self.box.ssh, shlex.join(command)]
+        return self.link.command(command, tty=tty) if self.link else list(command)
+
+    def program(self, *arguments: str) -> list[str]:
+        """tmux for this server, as its own machine runs it. Without a UTF-8 locale it needs `-u`."""
+        return [self.binary, "-u", *(["-S", self.socket] if self.socket else []), *arguments]
 
     def command(self, *arguments: str, tty: bool = False) -> list[str]:
-        # -u: without a UTF-8 locale tmux would replace what is not ASCII. -N: never start a server.
-        socket = ["-S", self.socket] if self.socket else []
-        return self.on_host([self.binary, "-u", "-N", *socket, *arguments], tty=tty)
+        return self.on_host(self.program(NEVER_START, *arguments), tty=tty)
 
     async def run(
         self,
@@ -78,7 +66,7 @@ class Tmux:
         on_output: Callable[[bytes], None] | None = None,
     ) -> Finished:
         """Run tmux. A command that it refuses is no exception: see `status` and `complaint`."""
-        finished = await self._spawn(self.command(*arguments), stdin, patience, on_output)
+        finished = await self.spawn(self.program(NEVER_START, *arguments), stdin, patience, on_output)
         if finished.status and _NO_SERVER.search(finished.complaint):
             raise NoServer
         if finished.status and finished.complaint.startswith(("error connecting", "protocol version")):
@@ -94,27 +82,45 @@ class Tmux:
 
     async def version(self) -> str:
         """The version of the binary, or an error if vigilō cannot work with it."""
-        finished = await self._spawn(self.on_host([self.binary, "-V"]), b"", PATIENCE, None)
+        finished = await self.spawn([self.binary, "-V"])
         version = finished.output.decode(errors="replace").strip()
         number = re.search(r"^tmux (?:next-)?(\d+)\.(\d+)", version)
         if number and (int(number[1]), int(number[2])) < OLDEST_VERSION:
-            raise VigiloError("old_tmux", f"{version} is too old; install tmux 3.2 or newer.", 503)
+            where = f" on {self.label}" if self.box else ""
+            raise VigiloError("old_tmux", f"{version}{where} is too old; install tmux 3.2 or newer.", 503)
         return version
 
-    async def _spawn(
-        self, command: list[str], stdin: bytes, patience: float, on_output: Callable[[bytes], None] | None
+    async def shell(
+        self, script: str, *arguments: str, stdin: bytes = b"", patience: float = PATIENCE
     ) -> Finished:
+        """Run a fixed sh script on the machine of this server. A person's text belongs in `stdin`."""
+        return await self.spawn(["sh", "-c", script, "sh", *arguments], stdin, patience)
+
+    async def spawn(
+        self,
+        command: Sequence[str],
+        stdin: bytes = b"",
+        patience: float = PATIENCE,
+        on_output: Callable[[bytes], None] | None = None,
+    ) -> Finished:
+        """Run any program on the machine of this server."""
         try:
-            finished = await run_process(command, stdin, patience=patience, on_output=on_output)
+            if self.link is None:
+                return await run_process(command, stdin, patience=patience, on_output=on_output)
+            finished = await self.link.run(command, stdin, patience, on_output)
+        except LinkError as error:
+            raise Unreachable(str(error)) from None
         except TimeoutError:
             raise Unreachable(f"{self.label} has not answered for {patience:.0f} s.") from None
         except FileNotFoundError:
             raise Unreachable(f"`{command[0]}` was not found; install it, or put it on PATH.") from None
         except OSError as error:
             raise Unreachable(f"Cannot run `{command[0]}`: {error.strerror}.") from None
-        if self.box and finished.status in (SSH_FAILED, 126, 127):
-            reason = finished.complaint.splitlines()[-1:] or ["the connection ended"]
-            raise Unreachable(f"Cannot reach {self.label}: {reason[0].rstrip('.')}.")
+        if finished.status in CANNOT_RUN and command[0] == self.binary:
+            raise Unreachable(
+                f"`{self.binary}` was not found on {self.label}. Install it there, or give its full path as "
+                f"`tmux` under [boxes.{self.label}] in config.toml."
+            )
         return finished
 
 
