@@ -3,7 +3,7 @@
 import re
 
 _FORMAT_SYNTAX = re.compile(r"[#,}]")
-_REGEX_SYNTAX = re.compile(r"[\\^$.|?*+(){}]")
+_REGEX_SYNTAX = re.compile(r"[\\^$.|?*+(){}\[]")
 
 
 def quoted(text: str) -> str:
@@ -17,11 +17,11 @@ def quoted_bytes(data: bytes) -> str:
 
 def literal(text: str) -> str:
     """Text inside a format, where `#(...)` would run a command."""
-    return _FORMAT_SYNTAX.sub(r"#\g<0>", text)
+    # tmux takes `##[` for the start of a style, and leaves it as it is.
+    return _FORMAT_SYNTAX.sub(r"#\g<0>", text).replace("#[", "##{l:[}")
 
 
 def row_search(row: str) -> str:
     """A format that expands to the number, from 1, of the first row that equals `row`, or to 0."""
-    # The backslash before `[` also keeps it from following a `#`, where tmux would take it for a style.
-    pattern = _REGEX_SYNTAX.sub(r"\\\g<0>", row).replace("[", "\\[")
+    pattern = _REGEX_SYNTAX.sub(r"\\\g<0>", row)
     return f"#{{C/r:^{literal(pattern)}$}}"
