@@ -57,7 +57,9 @@ def config_file() -> Path:
 def load_config(path: Path | None = None) -> Config:
     path = path or config_file()
     try:
-        return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Config)
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        _check_named_tables(settings)
+        return msgspec.convert(settings, Config)
     except FileNotFoundError:
         return Config()
     except OSError as error:
@@ -67,3 +69,15 @@ def load_config(path: Path | None = None) -> Config:
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         cause = str(error).replace("`$.", "`").replace("Object contains unknown field", "unknown setting")
         raise VigiloError("bad_config", f"{path}: {cause}.") from error
+
+
+def _check_named_tables(settings: dict[str, object]) -> None:
+    """Check these one by one, since msgspec's own message would not say which of them is wrong."""
+    for table, kind in (("boxes", Box), ("profiles", Profile), ("clients", tuple[Word, ...])):
+        entries = settings.get(table)
+        for name, entry in entries.items() if isinstance(entries, dict) else ():
+            try:
+                msgspec.convert(entry, kind)
+            except msgspec.ValidationError as error:
+                cause, _, place = str(error).partition(" - at `$")
+                raise msgspec.ValidationError(f"{cause} - at `{table}.{name}{place or '`'}") from None

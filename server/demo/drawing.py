@@ -5,6 +5,7 @@ import textwrap
 from vigilo.demo.scenes import OTHER, Dialog, Work
 
 GREY, BLUE, ORANGE, BOLD, PLAIN = "\x1b[38;5;246m", "\x1b[38;5;153m", "\x1b[38;5;174m", "\x1b[1m", "\x1b[0m"
+DIM, INVERSE = "\x1b[2m", "\x1b[7m"
 SPINNER = "·✢✳✶✻✽"
 BANNER = [f"{ORANGE}✻{PLAIN} {BOLD}Scripted agent{PLAIN} {GREY}in the style of Claude Code{PLAIN}", ""]
 
@@ -30,6 +31,11 @@ def dialog_rows(dialog: Dialog, width: int) -> tuple[list[str], int]:
         box = ("[✔] " if index in dialog.ticked else "[ ] ") if dialog.multi else ""
         text = dialog.typed if label == OTHER and dialog.typed else label
         first, *rest = wrapped(f" {'❯' if here else ' '} {index + 1}. {box}", text, width)
+        if here and label == OTHER:
+            lead = first[: -len(text)]
+            first = (
+                f"{first}{INVERSE} " if dialog.typed else f"{lead}{INVERSE}{text[0]}{PLAIN}{DIM}{text[1:]}"
+            )
         cursor = len(rows) if here else cursor
         rows += [f"{BLUE}{first}{PLAIN}" if here else first, *rest]
     if dialog.multi:

@@ -96,7 +96,8 @@ class Server:
         ) as response:
             text = await response.text()
             return Answer(
-                response.status, json.loads(text) if response.content_type == "application/json" else text
+                response.status,
+                json.loads(text) if text and response.content_type == "application/json" else text,
             )
 
     async def cards(self):
