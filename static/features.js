@@ -4,4 +4,5 @@
  * @type {(() => Promise<unknown>)[]}
  */
 export const features = [
+  () => import("./usage/feature.js"),
 ];
