@@ -56,7 +56,9 @@ def time_hook(*wrapped: str, with_child: bool = False) -> dict[str, float]:
         content = json.dumps(status(cost=number)).encode()
         reading, writing = os.pipe()
         started = perf_counter()
-        subprocess.run(command, input=content, capture_output=True, check=True, env=environment, pass_fds=[writing])
+        subprocess.run(
+            command, input=content, capture_output=True, check=True, env=environment, pass_fds=[writing]
+        )
         alone = perf_counter() - started
         os.close(writing)
         os.read(reading, 1)
@@ -93,7 +95,11 @@ async def measure_in(home: Path, tmux: TmuxServer, megabytes: int) -> dict:
     pane = tmux.session("watched", "cat")
     hook = {"server_down": time_hook()}
     async with Server(tmux) as server:
-        hook |= {"alone": time_hook(), "wrapping_cat": time_hook("cat"), "with_child": time_hook(with_child=True)}
+        hook |= {
+            "alone": time_hook(),
+            "wrapping_cat": time_hook("cat"),
+            "with_child": time_hook(with_child=True),
+        }
         await server.card("watched")
         before = await follow(server, tmux, pane, asyncio.ensure_future(asyncio.sleep(5)))
 

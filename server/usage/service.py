@@ -87,7 +87,9 @@ class Usage:
         name = (
             f"{window.provider.title()} {WINDOW_NAMES.get(window.window, f'{window.minutes}-minute')} limit"
         )
-        self._hub.get(Alerts).announce(name, "quota", "#usage", partial(self._is_high, window.key))
+        self._hub.get(Alerts).announce(
+            name, f"has passed {quota.WARNING_LEVEL:.0%}", "#usage", partial(self._is_high, window.key)
+        )
 
     def _is_high(self, key: str) -> bool:
         return any(each.key == key and quota.needs_warning(each, {}) for each in self.windows())

@@ -31,6 +31,14 @@ function glances({ windows, totals, sessions }) {
 /** @param {string} id */
 const readingsOf = (id) => report?.sessions.find(({ card }) => card === id)?.readings ?? [];
 
+function followLink() {
+  if (location.hash !== "#usage") return;
+  history.replaceState(null, "", location.pathname);
+  open();
+}
+
+addEventListener("hashchange", followLink);
+followLink();
 addHeaderItem(item);
 addSettingsSection({ title: "Usage", load });
 addCardChip(({ id }) => {

@@ -24,14 +24,23 @@ def claude_line(message_id, output=10, *, at=None, text="Done.", **changes):
     """A response of `output` tokens and no others."""
     record = _first("claude/transcript.jsonl", at)
     usage = {"input_tokens": 0, "output_tokens": output}
-    record["message"] |= {"id": message_id, "content": [{"type": "text", "text": text}], "usage": usage, **changes}
+    record["message"] |= {
+        "id": message_id,
+        "content": [{"type": "text", "text": text}],
+        "usage": usage,
+        **changes,
+    }
     return json.dumps(record) + "\n"
 
 
 def codex_line(total, last=None, *, at=None, percent=42, **limits):
     record = _first("codex/token-counts.jsonl", at)
     for name, output in (("total_token_usage", total), ("last_token_usage", last or total)):
-        record["payload"]["info"][name] = {"input_tokens": 0, "cached_input_tokens": 0, "output_tokens": output}
+        record["payload"]["info"][name] = {
+            "input_tokens": 0,
+            "cached_input_tokens": 0,
+            "output_tokens": output,
+        }
     primary = {"used_percent": percent, "window_minutes": 300, "resets_at": int(at or time.time()) + 7500}
     record["payload"]["rate_limits"] |= {"primary": primary, "secondary": None, **limits}
     return json.dumps(record) + "\n"

@@ -68,7 +68,9 @@ def test_codex_counts_neither_repeats_nor_cached_input_twice(logs):
 def test_codex_sessions_resumed_forked_and_archived(logs):
     for name in ("resumed", "parent", "fork"):
         logs.append(name, sample(f"codex/{name}.jsonl"))
-    logs.append("copy with new times", sample("codex/parent.jsonl").replace('"timestamp":"2027', '"timestamp":"2026'))
+    logs.append(
+        "copy with new times", sample("codex/parent.jsonl").replace('"timestamp":"2027', '"timestamp":"2026')
+    )
     assert logs.read() == {"codex": 4 * 12_150}
 
 
@@ -103,7 +105,11 @@ def test_codex_windows(logs, limits, expected):
 
 @pytest.mark.parametrize(
     "usage",
-    [None, {"prompt_tokens": 5}, *({"input_tokens": bad, "output_tokens": 1} for bad in ("5", -5, 10**30, True))],
+    [
+        None,
+        {"prompt_tokens": 5},
+        *({"input_tokens": bad, "output_tokens": 1} for bad in ("5", -5, 10**30, True)),
+    ],
 )
 def test_an_unrecognised_record_makes_only_its_periods_unknown(logs, usage):
     logs.append("a", claude_line("old", at=time.time() - 3 * 86400, usage=usage), claude_line("new", 10))
@@ -112,7 +118,9 @@ def test_an_unrecognised_record_makes_only_its_periods_unknown(logs, usage):
 
 
 def test_periods(logs):
-    logs.append("a", *(claude_line(f"m{days}", days + 1, at=time.time() - days * 86400) for days in (0, 2, 9)))
+    logs.append(
+        "a", *(claude_line(f"m{days}", days + 1, at=time.time() - days * 86400) for days in (0, 2, 9))
+    )
     logs.read()
     assert [each.tokens for each in logs.totals.values()] == [1, 4, 14]
 

@@ -47,14 +47,19 @@ def test_status_line_figures():
         ("context", 0.04, "reported"),
         ("context_tokens", 17_000, "reported"),
     ]
-    assert [(each.window, each.utilisation) for each in heard.windows] == [("five_hour", 0.01), ("weekly", 0.8)]
+    assert [(each.window, each.utilisation) for each in heard.windows] == [
+        ("five_hour", 0.01),
+        ("weekly", 0.8),
+    ]
 
 
 def test_an_api_key_has_no_windows():
     assert read_status(status(), NOW).windows == []
 
 
-@pytest.mark.parametrize("limits", [{"five_hour": {"remaining": 0.2}}, {"hourly": {"used_percentage": 5}}, [5]])
+@pytest.mark.parametrize(
+    "limits", [{"five_hour": {"remaining": 0.2}}, {"hourly": {"used_percentage": 5}}, [5]]
+)
 def test_unrecognised_limits_are_unknown_and_spoil_nothing_else(limits):
     heard = read_status({**status(), "rate_limits": limits}, NOW)
     assert [each.utilisation for each in heard.windows] == [None]
@@ -68,7 +73,11 @@ def test_utilisation_is_a_share_or_unknown(percent):
 
 
 def test_a_window_goes_stale_with_age_or_at_its_reset():
-    assert [each.stale for each in (window(5), window(5, age=HOUR), window(5, resets_in=-1))] == [False, True, True]
+    assert [each.stale for each in (window(5), window(5, age=HOUR), window(5, resets_in=-1))] == [
+        False,
+        True,
+        True,
+    ]
 
 
 @pytest.mark.parametrize(
