@@ -50,7 +50,7 @@ async def test_every_route_but_pairing_and_the_app_files_needs_a_paired_device(h
     cli_token = paths.cli_token_file().read_text()
     unguarded = set()
     for method, path in every_route(home):
-        url = path.format_map({name: card["id"] for name in path.replace("}", "{").split("{")})
+        url = path.format_map(dict.fromkeys(path.replace("}", "{").split("{"), card["id"]))
         for token in ("", "wrong", cli_token):
             cookie = {"Cookie": f"token={server.token}"}
             if (
