@@ -95,9 +95,8 @@ export class CardView {
       fill(this.#chips, drawn, this.#figures);
     }
     setText(this.#figures, figuresOf(card));
-    this.tick();
+    setText(this.#age, this.#ageText);
     this.screen.fit(card, open && showKeys);
-    if (this.near && !this.screen.element.hidden) this.screen.draw(card);
     this.#updatePanel(showKeys);
   }
 
@@ -117,9 +116,13 @@ export class CardView {
     if (focused && !focused.isConnected) element.focus({ preventScroll: true });
   }
 
-  tick() {
+  get #ageText() {
     const { lostAt, enteredAt } = this.card;
-    setText(this.#age, lostAt === null ? age(enteredAt) : `${age(lostAt)} old`);
+    return lostAt === null ? age(enteredAt) : `${age(lostAt)} old`;
+  }
+
+  get hasAged() {
+    return this.#age.textContent !== this.#ageText;
   }
 
   zoom() {

@@ -75,10 +75,12 @@ function refusal(card, { code, body, message }) {
 /**
  * @param {Card} card As the person saw it.
  * @param {Reply} reply
- * @returns {Promise<string>} The echo, the error's code, or "lost".
+ * @returns {Promise<string>} The echo, the error's code, "lost", or "pending" if an earlier reply still is.
  */
 export async function sendReply(card, reply) {
   const { id, fingerprint } = card;
+  // The buttons learn of a pending reply only at the next frame.
+  if (deliveryOf(id).pending) return "pending";
   const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const request = new AbortController();
   const timer = setTimeout(() => request.abort(), RESPONSE_MS);

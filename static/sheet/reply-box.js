@@ -114,6 +114,7 @@ export class ReplyBox {
   write(option) {
     this.#option = option;
     this.#begunOn = this.#card;
+    this.#gate.deafen();
     this.update(this.#card);
     this.focus();
   }

@@ -21,8 +21,11 @@ function drawnWidth(character) {
   return widths.get(character) ?? 1;
 }
 
-/** @param {string} text @param {number} cells @param {number} scale */
-const fitted = (text, cells, scale) => h("i", { style: `width:${cells}ch;scale:${scale} 1` }, text);
+/**
+ * A box of so many cells. A transform is costly to paint, so only lines and blocks, which must join, get one.
+ * @param {string} text @param {number} cells @param {string} [style]
+ */
+const boxed = (text, cells, style = "") => h("i", { style: `width:${cells}ch;${style}` }, text);
 
 /** Boxes in the characters that the font would draw off the grid. @param {string} text */
 function narrowCells(text) {
@@ -31,17 +34,29 @@ function narrowCells(text) {
   for (const { 0: found, 2: glyph, index } of text.matchAll(SPECIAL)) {
     const scale = 1 / drawnWidth(glyph ?? found);
     if (Math.abs(scale - 1) < 0.005) continue;
-    parts.push(text.slice(from, index), glyph ? fitted(found, found.length, scale) : fitted(found, 1, Math.min(scale * 1.3, 1)));
+    const box = glyph && found.length > 1 ? boxed(found, found.length, `scale:${scale} 1`) : boxed(found, 1);
+    parts.push(text.slice(from, index), box);
     from = index + found.length;
   }
   return [...parts, text.slice(from)];
+}
+
+/** @param {string} text */
+function wideCells(text) {
+  const characters = [...graphemes.segment(text)].map(({ segment }) => segment);
+  const width = drawnWidth(characters[0]);
+  // Ideographs share one width, so spacing lines them up. Emoji are bitmaps, whose width depends on the size.
+  if (/\p{Emoji}|\p{M}/u.test(text) || characters.some((each) => drawnWidth(each) !== width)) {
+    return characters.map((each) => boxed(each, 2));
+  }
+  return [h("span", { style: `letter-spacing:${2 - width}ch` }, text)];
 }
 
 /** @param {Run} run */
 function drawRun(run) {
   if (typeof run === "string") return narrowCells(run);
   const [text, foreground, background, bits] = run;
-  const cells = bits & WIDE ? [...graphemes.segment(text)].map(({ segment }) => fitted(segment, 2, 1)) : narrowCells(text);
+  const cells = bits & WIDE ? wideCells(text) : narrowCells(text);
   const span = h("span", null, cells);
   let ink = foreground === null ? FOREGROUND : cssColour(foreground);
   let paper = background === null ? "" : cssColour(background);
@@ -78,18 +93,36 @@ export class Screen {
     this.element.style.setProperty("--rows", `${whole ? snapshot.length : PREVIEW_ROWS}`);
   }
 
-  /** @param {Card} card */
-  draw({ snapshot }) {
-    if (snapshot === this.#snapshot) return;
-    this.#snapshot = snapshot;
+  /** Out of view, it is left out of layout and painting until it is next drawn. */
+  rest() {
+    this.element.classList.add("resting");
+    this.#snapshot = undefined;
+  }
+
+  /**
+   * Draws as many new rows as it is allowed, and returns how many it needed.
+   * @param {Card} card
+   * @param {number} allowed
+   */
+  draw({ snapshot }, allowed) {
+    if (snapshot === this.#snapshot || this.element.hidden) return 0;
+    this.element.classList.remove("resting");
     const reusable = this.#drawn;
     this.#drawn = new Map();
+    let needed = 0;
     const lines = (this.#whole ? snapshot : preview(snapshot)).map((row) => {
-      const line = reusable.get(row) ?? h("div", null, row.flatMap(drawRun));
+      const line = reusable.get(row) ?? (needed++ < allowed && h("div", null, row.flatMap(drawRun)));
       reusable.delete(row);
-      this.#drawn.set(row, line);
+      if (line) this.#drawn.set(row, line);
       return line;
     });
-    arrangeChildren(this.element, lines);
+    // A row that has to wait keeps what stood there, so that a slow redraw does not flicker.
+    const standIn = (/** @type {number} */ y) => {
+      const old = /** @type {HTMLElement} */ (this.element.children[y]);
+      return old && !lines.includes(old) ? old : h("div");
+    };
+    arrangeChildren(this.element, lines.map((line, y) => line || standIn(y)));
+    this.#snapshot = needed > allowed ? undefined : snapshot;
+    return Math.max(needed, 1);
   }
 }

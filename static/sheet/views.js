@@ -5,32 +5,46 @@ import { cards, cardsChanged, onTopic } from "../core/store.js";
 import { CardView } from "./card.js";
 /** @import { Card } from "../core/types.js" */
 
-const FRAME_BUDGET_MS = 5;
-// Layout costs more than the drawing that the budget can see.
-const SCREENS_PER_FRAME = 2;
+const FRAME_BUDGET_MS = 3;
+const SLOW_FRAME_MS = 25;
+const [FEWEST_ROWS, MOST_ROWS] = [4, 40];
 
 /** @type {Map<Element, CardView>} */
 const views = new Map();
 /** @type {Set<CardView>} */
 const due = new Set();
 let frame = 0;
+let lastFrame = 0;
+let rowsPerFrame = FEWEST_ROWS;
 
-function drawSome() {
+/** @param {number} now */
+function drawSome(now) {
+  // Laying out and painting rows cost more than making them, and show only in how late the next frame is.
+  if (lastFrame) rowsPerFrame = now - lastFrame > SLOW_FRAME_MS ? FEWEST_ROWS : Math.min(rowsPerFrame + 2, MOST_ROWS);
   const deadline = performance.now() + FRAME_BUDGET_MS;
-  let screens = 0;
-  for (const view of due) {
-    draw(view);
-    if ((screens += +view.near) >= SCREENS_PER_FRAME || performance.now() > deadline) break;
+  let rows = rowsPerFrame;
+  // Those with buttons on them go first.
+  for (const view of [...due].sort((a, b) => +b.open - +a.open)) {
+    update(view);
+    if (view.near) rows -= view.screen.draw(view.card, rows);
+    if (rows >= 0) due.delete(view);
+    if (rows <= 0 || performance.now() > deadline) break;
   }
   frame = due.size && requestAnimationFrame(drawSome);
+  lastFrame = frame && now;
 }
 
 /** @param {CardView} view */
-export function draw(view) {
-  due.delete(view);
+function update(view) {
   const card = cards.get(view.card.id);
   view.element.inert = !card;
   if (card) view.update(card);
+}
+
+/** Draws all but its screen at once. @param {CardView} view */
+export function draw(view) {
+  update(view);
+  drawSoon(view);
 }
 
 /** @param {CardView} view */
@@ -54,7 +68,10 @@ const nearness = new IntersectionObserver(
   (entries) => {
     for (const { target, isIntersecting } of entries) {
       const view = views.get(target);
-      if (view && (view.near = isIntersecting)) drawSoon(view);
+      if (!view) continue;
+      view.near = isIntersecting;
+      if (isIntersecting) drawSoon(view);
+      else view.screen.rest();
     }
   },
   { rootMargin: "400px" },
@@ -108,4 +125,4 @@ sizes.observe(document.body);
 // Whatever a returning app or a closing dialog uncovers has only just appeared.
 document.addEventListener("visibilitychange", deafenAll);
 document.addEventListener("close", deafenAll, true);
-setInterval(() => document.hidden || views.forEach((view) => view.tick()), 1000);
+setInterval(() => document.hidden || views.forEach((view) => view.near && view.hasAged && drawSoon(view)), 1000);
