@@ -27,6 +27,7 @@ class Hub:
         self.watcher = Watcher(servers, config, PatternsFile())
         self.replier = Replier(self.watcher, self.receipts, self.tasks)
         self.local_url: str | None = None
+        self.unix_sockets: list[str] = []  # those for a proxy, without the command line's
         self.tailnet_host: str | None = None
         self.tailnet_url: str | None = None
         self.touched_at = float("-inf")  # when a visible sheet was last touched, on the monotonic clock

@@ -1,8 +1,10 @@
 """Starting the server, and stopping it in good order."""
 
 import asyncio
+import os
 import secrets
 import signal
+import socket
 from collections.abc import AsyncIterator, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
@@ -40,6 +42,8 @@ async def serving(
             listeners.append(stack.enter_context(listening.on_unix_socket(path)))
             stack.callback(_remove, path)
         hub.local_url = listening.url_of(listeners)
+        names = (each.getsockname() for each in listeners if each.family == socket.AF_UNIX)
+        hub.unix_sockets = [name for name in map(os.fsdecode, names) if name != str(paths.cli_socket())]
         runner = web.AppRunner(make_app(hub), access_log=None, shutdown_timeout=SHUTDOWN_SECONDS)
         await runner.setup()
         try:

@@ -13,8 +13,8 @@ from vigilo import paths
 from vigilo.devices import Device, token_hash, unpaired
 from vigilo.errors import VigiloError
 from vigilo.hub import Hub
-from vigilo.web.origins import check_origin
-from vigilo.web.routing import DEVICE, HELLO, SOCKET, Route, decode
+from vigilo.web.origins import LOGIN_HEADER, admit, from_this_box
+from vigilo.web.routing import DEVICE, HELLO, HUB, SOCKET, Route, decode
 
 PAIRING_PATH = "/api/pair"
 STATIC_ROUTE = "static"
@@ -32,8 +32,10 @@ class _Hello(Struct):
 
 
 def tailnet_login(request: web.Request) -> str | None:
-    login = request.headers.get("Tailscale-User-Login")
-    return login.encode("ascii", "backslashreplace").decode() if login else None
+    login = request.headers.get(LOGIN_HEADER)
+    if not login or from_this_box(request, request.app[HUB]):
+        return None
+    return login.encode("ascii", "backslashreplace").decode()
 
 
 class Access:
@@ -48,7 +50,7 @@ class Access:
     def middleware(self) -> Middleware:
         @web.middleware
         async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
-            check_origin(request, self._hub)
+            await admit(request, self._hub)
             resource = request.match_info.route.resource
             path = resource.canonical if resource else ""
             if path in self._socket_routes and web.WebSocketResponse().can_prepare(request):

@@ -39,6 +39,7 @@ def command(
 
     from vigilo.config import load_config
     from vigilo.devices import CODE_SECONDS
+    from vigilo.host.tailnet import Tailnet
     from vigilo.logs import start_logging
     from vigilo.serving import serving, stop_signal
     from vigilo.tmux.server import configured_servers
@@ -53,6 +54,7 @@ def command(
             if hub.devices.all() or not sys.stdout.isatty():
                 click.echo("Run `vigilo pair` to pair a device.")
             else:
+                await hub.get(Tailnet).refresh()
                 code = hub.devices.new_code()
                 print_invitation(code, hub.url and f"{hub.url}#pair={code}", CODE_SECONDS)
             await stop.wait()

@@ -1,0 +1,1 @@
+"""The box that vigilō runs on: its service manager, its Tailscale, and their health."""

@@ -1,0 +1,32 @@
+"""The Unix account that runs vigilō."""
+
+import getpass
+import grp
+import os
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+
+from vigilo.host.programs import run
+
+ADMIN_GROUPS = {"sudo", "wheel", "admin"}
+
+
+@dataclass(frozen=True)
+class Account:
+    name: str
+    uid: int
+    groups: frozenset[str]
+    on_macos: bool
+
+    def may_sudo(self, program: str) -> bool:
+        # sudo lists nothing without a password, so the usual groups stand in for its answer.
+        return bool(self.groups & ADMIN_GROUPS) or run("sudo", "-n", "-l", program).status == 0
+
+
+def current_account() -> Account:
+    groups = set()
+    for number in os.getgroups():
+        with suppress(KeyError):
+            groups.add(grp.getgrgid(number).gr_name)
+    return Account(getpass.getuser(), os.geteuid(), frozenset(groups), sys.platform == "darwin")

@@ -1,0 +1,3 @@
+from tests.host.fixtures import box, proxy
+
+__all__ = ["box", "proxy"]
