@@ -1,0 +1,1 @@
+"""The real terminal: a tmux client on a pty, joined to a WebSocket."""
