@@ -43,7 +43,8 @@ def write_logs(folder: Path, megabytes: int) -> int:
 
 
 def summary(seconds: list[float]) -> dict[str, float]:
-    return {"median": round(statistics.median(seconds) * 1000, 1), "max": round(max(seconds) * 1000, 1)}
+    picks = {"min": min, "median": statistics.median, "max": max}
+    return {name: round(pick(seconds) * 1000, 1) for name, pick in picks.items()}
 
 
 def time_hook(*wrapped: str, with_child: bool = False) -> dict[str, float]:

@@ -12,26 +12,34 @@ PATIENCE_SECONDS = 3
 
 def run(wrapped: Sequence[str]) -> None:
     """Become the `wrapped` command, with the same input, and leave the reporting to a child."""
-    status = sys.stdin.buffer.read()
-    reading, writing = os.pipe()
-    if os.fork() == 0:
-        try:
-            # Whoever reads our output would wait for every process that holds it open.
-            nowhere = os.open(os.devnull, os.O_RDWR)
-            for stream in (0, 1, 2):
-                os.dup2(nowhere, stream)
-            os.close(reading)
-            with suppress(BrokenPipeError), os.fdopen(writing, "wb") as pipe:
-                pipe.write(status)
-            # So that it is not ended along with a status line that the next one overtakes.
-            os.setsid()
-            signal.alarm(PATIENCE_SECONDS)
-            _report(status)
-        finally:
-            os._exit(0)
-    if wrapped:
+    # If no process can be started, the command keeps the original input and this reading is lost.
+    with suppress(OSError):
+        reading, writing = os.pipe()
+        if os.fork() == 0:
+            try:
+                os.close(reading)
+                _relay(writing)
+            finally:
+                os._exit(0)
+        os.close(writing)
         os.dup2(reading, 0)
+    if wrapped:
         _become(wrapped)
+    sys.stdin.buffer.read()
+
+
+def _relay(writing: int) -> None:
+    # Whoever reads our output would wait for every process that holds it open.
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 1)
+    os.dup2(nowhere, 2)
+    status = sys.stdin.buffer.read()
+    # So that it is not ended along with a status line that the next one overtakes.
+    os.setsid()
+    with suppress(BrokenPipeError), os.fdopen(writing, "wb") as pipe:
+        pipe.write(status)
+    signal.alarm(PATIENCE_SECONDS)
+    _report(status)
 
 
 def _become(command: Sequence[str]) -> None:

@@ -1,6 +1,7 @@
 """Keeps the figures from the allowed logs current, off the event loop."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,6 +20,8 @@ from vigilo.usage.scan import Scan
 SCAN_SECONDS = 10
 PROGRESS_SECONDS = 0.5
 MOST_FOLDERS = 32
+
+log = logging.getLogger(__name__)
 
 
 class Importer:
@@ -100,6 +103,9 @@ class Importer:
             self._problems, self._scanned_at = scan.problems, time.time()
         except VigiloError as error:
             self._problems = dict.fromkeys(scan.folders, error.message)
+        except Exception:
+            log.exception("Could not read the usage logs")
+            self._problems = dict.fromkeys(scan.folders, "vigilo hit a fault of its own; its log says where.")
         self.progress = None
         self._changed()
 

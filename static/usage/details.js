@@ -65,7 +65,7 @@ function windowRow(quota) {
 function totalRow(total) {
   const { parts, tokens, unrecognised } = total;
   const detail = parts
-    ? Object.entries(parts).flatMap(([name, count]) => (count ? `${figure("tokens", count)} ${name.replace("_", " ")}` : []))
+    ? Object.entries(parts).flatMap(([name, count]) => (count ? `${figure("tokens", count)}_${name}`.replaceAll("_", "\u00a0") : []))
     : [`${unrecognised} ${unrecognised === 1 ? "record is" : "records are"} in a format that vigilō does not know`];
   return row(PERIODS[total.period], figure("tokens", tokens), total, h("p", null, detail.join(" · ")));
 }

@@ -19,7 +19,7 @@ const glance = (label, value, { stale }, high) =>
 /** A phone has room for the first alone, so that is the fullest window. @param {Report} report */
 function glances({ windows, totals, sessions }) {
   const fullest = [...windows].sort((a, b) => +a.stale - +b.stale || (b.utilisation ?? -1) - (a.utilisation ?? -1));
-  const costs = sessions.flatMap(({ readings }) => readings.filter(({ metric, value }) => metric === "cost" && value));
+  const costs = sessions.flatMap(({ card, readings }) => readings.filter(({ metric }) => card && metric === "cost"));
   const cost = costs.reduce((sum, { value }) => sum + (value ?? 0), 0);
   return [
     ...fullest.map((w) => glance(`${w.provider} ${windowName(w)}`, figure("share", w.utilisation), w, isHigh(w))),

@@ -79,3 +79,17 @@ async def test_unrecognised_input_is_unknown(server):
     [session] = (await usage(server, lambda report: report["sessions"]))["sessions"]
     assert [each["value"] for each in session["readings"]] == [None] * 3
     assert "unknown" in (await run_cli("usage")).out
+
+
+def test_the_command_still_runs_when_no_process_can_be_started():
+    script = """
+import os
+from vigilo.usage import hook
+
+def refuse():
+    raise BlockingIOError
+
+os.fork = refuse
+hook.run(["cat", "-"])
+"""
+    assert subprocess.run([sys.executable, "-c", script], input=b"line", capture_output=True).stdout == b"line"
