@@ -92,4 +92,6 @@ def refuse():
 os.fork = refuse
 hook.run(["cat", "-"])
 """
-    assert subprocess.run([sys.executable, "-c", script], input=b"line", capture_output=True).stdout == b"line"
+    assert (
+        subprocess.run([sys.executable, "-c", script], input=b"line", capture_output=True).stdout == b"line"
+    )
