@@ -196,3 +196,19 @@ async def test_no_server_is_started_that_would_die_with_the_service(tmux, system
     with pytest.raises(VigiloError, match="Failed to connect to bus"):
         await start_session(Tmux(socket=tmux.socket), "first", "~")
     assert not tmux("list-sessions", check=False)
+
+
+async def test_a_socket_folder_that_a_reboot_removed_is_made_again(home, tmux, monkeypatch):
+    monkeypatch.delenv("INVOCATION_ID", raising=False)
+    tmux.socket = str(home / "gone" / "work")
+    await start_session(Tmux(socket=tmux.socket), "first", "~")
+    assert (tmux.value("first", "session_name"), (home / "gone").stat().st_mode & 0o777) == ("first", 0o700)
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can give a file away")
+async def test_a_socket_of_another_account_is_not_used(place):
+    client, tmux = place
+    tmux.session("desk")
+    os.chown(tmux.socket, 54321, -1)
+    with pytest.raises(VigiloError, match="belongs to another account"):
+        await list_panes(client)

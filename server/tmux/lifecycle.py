@@ -136,6 +136,11 @@ async def _new_server(tmux: Tmux, path: str) -> AsyncIterator[None]:
         handed_on = [f"--setenv={name}={os.environ[name]}" for name in _HANDED_ON if name in os.environ]
         unit = ("--user", "--quiet", "--collect", "--description=tmux server", "--property=Type=forking")
         command = ["systemd-run", *unit, *handed_on, "--", *(word.replace("$", "$$") for word in command)]
+    if tmux.box is None and tmux.socket:
+        with suppress(
+            OSError
+        ):  # tmux makes this folder only for its default socket, and says if it is missing
+            Path(tmux.socket).parent.mkdir(0o700)
     finished = await tmux.spawn(command, patience=START_SECONDS)
     if not await session_names(tmux):
         reason = finished.complaint.rstrip(".") or "it ended at once"

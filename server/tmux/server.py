@@ -1,7 +1,9 @@
 """One tmux server, on this machine or behind ssh."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from vigilo.config import Box, Config
@@ -53,6 +55,8 @@ class Tmux:
 
     def program(self, *arguments: str) -> list[str]:
         """tmux for this server, as its own machine runs it. Without a UTF-8 locale it needs `-u`."""
+        if self.socket and self.box is None:
+            _check_owner(Path(self.socket))
         return [self.binary, "-u", *(["-S", self.socket] if self.socket else []), *arguments]
 
     def command(self, *arguments: str, tty: bool = False) -> list[str]:
@@ -122,6 +126,14 @@ class Tmux:
                 f"`tmux` under [boxes.{self.label}] in config.toml."
             )
         return finished
+
+
+def _check_owner(socket: Path) -> None:
+    """tmux checks only its default socket, yet its client runs whatever command the server sends."""
+    for path, owners in ((socket.parent, {os.getuid(), 0}), (socket, {os.getuid()})):
+        with suppress(OSError):
+            if not {path.lstat().st_uid, path.stat().st_uid} <= owners:
+                raise Unreachable(f"{path} belongs to another account, so that tmux server is not used.")
 
 
 def configured_servers(config: Config, sockets: Sequence[str] = ()) -> list[Tmux]:

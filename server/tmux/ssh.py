@@ -42,6 +42,11 @@ _REFUSALS = {
 _START = f"vigilo-{secrets.token_hex(8)}"
 # Between single quotes, these are special to one login shell or another, or else to printf.
 _UNPORTABLE = re.compile(rb"[^ -~]|['\\!%]")
+# tmux checks only its default socket, yet its client runs whatever command the server sends.
+_OWN_SOCKET = (
+    "if [ -e {socket} ] && [ ! -O {socket} ]; then "
+    f"echo its tmux socket belongs to another account >&2; exit {SSH_FAILED}; fi; "
+)
 
 
 class LinkError(Exception):
@@ -64,6 +69,8 @@ class Link:
 
     def command(self, program: Sequence[str], *, tty: bool = False, first: str = "") -> list[str]:
         """The local command that runs `program` there, after the shell code `first`."""
+        if self._box.tmux_socket in program:
+            first += _OWN_SOCKET.format(socket=self._word(self._box.tmux_socket or ""))
         script = f"{first}exec {' '.join(map(self._word, program))}"
         control_path = str(self.control_socket).replace("%", "%%")
         return [
