@@ -5,4 +5,7 @@
  */
 export const features = [
   () => import("./usage/feature.js"),
+  () => import("./sessions/feature.js"),
+  () => import("./uploads/feature.js"),
+  () => import("./receipts/feature.js"),
 ];
