@@ -96,7 +96,7 @@ export class CardView {
     }
     setText(this.#figures, figuresOf(card));
     setText(this.#age, this.#ageText);
-    this.screen.fit(card, open && showKeys);
+    if (open || this.panel) this.screen.fit(card, open && showKeys);
     this.#updatePanel(showKeys);
   }
 

@@ -3,6 +3,7 @@ import { feed } from "../core/feed.js";
 import { attempt } from "../core/overlays.js";
 import { registry } from "../core/registry.js";
 import { cards, cardsChanged } from "../core/store.js";
+import { needsYou } from "./status.js";
 
 const summary = h("p", { class: "summary", role: "status" });
 const items = h("div", { class: "header-items" });
@@ -19,21 +20,23 @@ export const header = h(
 );
 
 function count() {
-  const all = [...cards.values()];
-  const questions = all.filter(({ state }) => state === "ask").length;
-  const unseen = all.filter(({ state, unseen }) => unseen && state !== "ask").length;
-  const total = questions + unseen;
-  const parts = [questions && `${questions} question${questions > 1 ? "s" : ""}`, unseen && `${unseen} unseen`];
-  const calm = all.length > 0 && !all.some(({ state, unsure }) => state === "dead" || unsure) ? "All quiet" : "";
+  // The same cards as a push counts for the badge.
+  const needing = [...cards.values()].filter(needsYou);
+  const total = needing.length;
+  const questions = needing.filter(({ state }) => state === "ask").length;
+  const stuck = needing.filter(({ state, unsure }) => state === "dead" || (unsure && state !== "ask")).length;
+  const counts = { [questions > 1 ? "questions" : "question"]: questions, unseen: total - questions - stuck, stuck };
+  const parts = Object.entries(counts).map(([word, count]) => count && `${count} ${word}`);
+  const calm = cards.size > 0 ? "All quiet" : "";
   const live = feed.status === "live";
   setText(summary, live ? parts.filter(Boolean).join(" · ") || calm : feed.status === "stale" ? "Offline" : "");
   summary.classList.toggle("needed", live && total > 0);
-  if (!countChanged(total)) return;
+  if (!live || !countChanged(total)) return;
   document.title = total ? `(${total}) vigilō` : "vigilō";
   // It is refused where the app is not installed, and then there is no badge to keep right.
   navigator.setAppBadge?.(total).catch(() => {});
 }
 
 cardsChanged.on(count);
-feed.changed.on(() => feed.heardAt ? count() : setText(summary, "Offline"));
+feed.changed.on(count);
 registry.changed.on(() => arrangeChildren(items, registry.headerItems));

@@ -71,11 +71,15 @@ function drawRun(run) {
   return span;
 }
 
-/** @param {Row | undefined} row */
-const isBlank = (row = []) => row.every((run) => !(typeof run === "string" ? run : run[0]).trim());
+/** How many cells a row's text reaches across. @param {Row | undefined} row */
+const reach = (row = []) =>
+  row
+    .map((run) => (typeof run === "string" ? run : run[0].repeat(run[3] & WIDE ? 2 : 1)))
+    .join("")
+    .trimEnd().length;
 
 /** The last rows, with each gap closed up to one blank row. @param {Row[]} snapshot */
-const preview = (snapshot) => snapshot.filter((row, y) => !isBlank(row) || !isBlank(snapshot[y - 1])).slice(-PREVIEW_ROWS);
+const preview = (snapshot) => snapshot.filter((row, y) => reach(row) || reach(snapshot[y - 1])).slice(-PREVIEW_ROWS);
 
 export class Screen {
   element = h("div", { class: "rows", "aria-hidden": "true" });
@@ -85,12 +89,18 @@ export class Screen {
   #snapshot;
   #whole = false;
 
-  /** Sets the height alone, which costs nothing to keep right out of view. @param {Card} card @param {boolean} whole */
-  fit({ snapshot, columns }, whole) {
+  /**
+   * Sizes an open card's type to what the screen holds, or while output runs, to the pane.
+   * @param {Card} card
+   * @param {boolean} whole Every row, rather than a preview.
+   */
+  fit({ snapshot, columns, state }, whole) {
     if (whole !== this.#whole) this.#snapshot = undefined;
     this.#whole = whole;
-    this.element.style.setProperty("--columns", `${columns}`);
-    this.element.style.setProperty("--rows", `${whole ? snapshot.length : PREVIEW_ROWS}`);
+    const rows = whole ? snapshot : state === "work" ? null : preview(snapshot);
+    this.element.classList.toggle("whole", whole);
+    this.element.style.setProperty("--columns", `${rows && !whole ? Math.max(1, ...rows.map(reach)) : columns}`);
+    this.element.style.setProperty("--rows", `${rows?.length || PREVIEW_ROWS}`);
   }
 
   /** Out of view, it is left out of layout and painting until it is next drawn. */

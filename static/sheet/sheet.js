@@ -5,9 +5,10 @@ import { arrangeChildren, h } from "../core/dom.js";
 import { cards, cardsChanged } from "../core/store.js";
 import { filterBar, matchesFilter, onFilter, resetFilter } from "./filter.js";
 import { focusedField, isHandsOn } from "./hands.js";
+import { draw, drawSoon } from "./pacing.js";
 import { answered } from "./replies.js";
 import { bySheetOrder, needsYou } from "./status.js";
-import { createView, deafenAll, deafenMoved, draw, drawSoon, removeView, viewAt } from "./views.js";
+import { createView, deafenAll, deafenMoved, removeView, viewAt } from "./views.js";
 
 const ECHO_MS = 2500;
 const NEW_PER_FRAME = 8;

@@ -1,58 +1,13 @@
-// Keeps every card on the page current, a few in each frame, so that no update blocks a touch or a scroll.
+// Every card on the page, kept current.
+/** @import { Card } from "../core/types.js" */
 import { feed } from "../core/feed.js";
 import { registry } from "../core/registry.js";
 import { cards, cardsChanged, onTopic } from "../core/store.js";
 import { CardView } from "./card.js";
-/** @import { Card } from "../core/types.js" */
-
-const FRAME_BUDGET_MS = 3;
-const SLOW_FRAME_MS = 25;
-const [FEWEST_ROWS, MOST_ROWS] = [4, 40];
+import { draw, drawSoon } from "./pacing.js";
 
 /** @type {Map<Element, CardView>} */
 const views = new Map();
-/** @type {Set<CardView>} */
-const due = new Set();
-let frame = 0;
-let lastFrame = 0;
-let rowsPerFrame = FEWEST_ROWS;
-
-/** @param {number} now */
-function drawSome(now) {
-  // Laying out and painting rows cost more than making them, and show only in how late the next frame is.
-  if (lastFrame) rowsPerFrame = now - lastFrame > SLOW_FRAME_MS ? FEWEST_ROWS : Math.min(rowsPerFrame + 2, MOST_ROWS);
-  const deadline = performance.now() + FRAME_BUDGET_MS;
-  let rows = rowsPerFrame;
-  // Those with buttons on them go first.
-  for (const view of [...due].sort((a, b) => +b.open - +a.open)) {
-    update(view);
-    if (view.near) rows -= view.screen.draw(view.card, rows);
-    if (rows >= 0) due.delete(view);
-    if (rows <= 0 || performance.now() > deadline) break;
-  }
-  frame = due.size && requestAnimationFrame(drawSome);
-  lastFrame = frame && now;
-}
-
-/** @param {CardView} view */
-function update(view) {
-  const card = cards.get(view.card.id);
-  view.element.inert = !card;
-  if (card) view.update(card);
-}
-
-/** Draws all but its screen at once. @param {CardView} view */
-export function draw(view) {
-  update(view);
-  drawSoon(view);
-}
-
-/** @param {CardView} view */
-export function drawSoon(view) {
-  due.add(view);
-  frame ||= requestAnimationFrame(drawSome);
-}
-
 const drawAll = () => views.forEach(drawSoon);
 const panels = () => [...views.values()].flatMap(({ panel }) => panel ?? []);
 
@@ -90,7 +45,6 @@ export function createView(card) {
 /** @param {CardView} view */
 export function removeView(view) {
   views.delete(view.element);
-  due.delete(view);
   nearness.unobserve(view.element);
   sizes.unobserve(view.element);
   view.element.remove();
