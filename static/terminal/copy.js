@@ -22,7 +22,9 @@ export function copy(screen) {
     close();
     copyText(text);
   };
-  const content = [h("pre", { class: "history" }, withLinks(text)), button("Copy all", copyAll, "primary")];
+  // Gaps and rules drawn for a wide screen would push the words apart.
+  const shown = text.replace(/\n{3,}/g, "\n\n").replace(/([\u2500-\u259f])\1{32,}/g, (rule) => rule.slice(0, 32));
+  const content = [h("pre", { class: "history" }, withLinks(shown)), button("Copy all", copyAll, "primary")];
   const { close, body } = openDialog({ title: "Select and copy", content });
   body.scrollTop = body.scrollHeight;
 }

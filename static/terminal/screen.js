@@ -6,9 +6,9 @@ import { stored } from "../core/storage.js";
 import { Unicode11Addon } from "../vendor/addon-unicode11.mjs";
 import { Terminal } from "../vendor/xterm.mjs";
 
-const FONT = { tiniest: 3, legible: 8, largest: 28 };
+const FONT = { tiniest: 3, legible: 7.5, smallestChosen: 8, panned: 10, largest: 28 };
 // Agents keep hints and a status line under the cursor.
-const ROWS_UNDER_CURSOR = 4;
+const ROWS_UNDER_CURSOR = 5;
 const COLOURS = ["Black", "Red", "Green", "Yellow", "Blue", "Magenta", "Cyan", "White"];
 const THEME = {
   background: BACKGROUND,
@@ -81,6 +81,7 @@ export class Screen {
   /** @param {Layout} layout */
   setLayout(layout) {
     this.layout = layout;
+    this.#pane.classList.toggle("borrowed", !layout.fitted);
     this.xterm.resize(layout.cols, layout.rows);
     this.arrange();
   }
@@ -88,7 +89,7 @@ export class Screen {
   /** @param {number} size */
   setFontSize(size) {
     if (this.layout?.fitted) {
-      this.#preferredFont = clamp(Math.round(size), FONT.legible, FONT.largest);
+      this.#preferredFont = clamp(Math.round(size), FONT.smallestChosen, FONT.largest);
       stored.set("terminal-font", String(this.#preferredFont));
     } else this.#zoom = clamp(Math.round(size * 4) / 4, FONT.tiniest, FONT.largest);
     this.arrange();
@@ -132,11 +133,11 @@ export class Screen {
     return texts.join("").replace(/^\n+/, "").split("\n").map((line) => line.trimEnd()).join("\n").trimEnd();
   }
 
-  /** The largest legible size at which the pane's whole width shows. @param {Layout} layout */
+  /** The size that shows the pane's whole width, or where that is illegible, one to pan at. @param {Layout} layout */
   #fontToFit({ pane }) {
     const widthPerPoint = this.#cellAt(this.#preferredFont).width / this.#preferredFont;
     const size = Math.floor((4 * (this.element.clientWidth - 1)) / pane.cols / widthPerPoint) / 4;
-    return clamp(size, FONT.legible, this.#preferredFont);
+    return Math.min(size < FONT.legible ? FONT.panned : size, this.#preferredFont);
   }
 
   /** @param {number} size */
@@ -158,6 +159,8 @@ export class Screen {
     if (!this.layout || !this.following || this.layout.scrolled) return;
     const { element, cell } = this;
     const { cursorX, cursorY } = this.xterm.buffer.active;
+    // tmux passes through the corner as it redraws, and parks there as it leaves.
+    if (!cursorX && !cursorY) return;
     const y = (cursorY - this.layout.pane.top) * cell.height;
     const lowest = y + (1 + ROWS_UNDER_CURSOR) * cell.height - element.clientHeight;
     element.scrollTop = Math.min(y, Math.max(element.scrollTop, lowest));
