@@ -8,10 +8,13 @@ unless a comment says otherwise. Your own state_patterns.py in vigilō's config 
 COMMON = {
     "input_boxes": [
         {"top": r"^ ?─{2}.*─$", "prompt": r"^ {0,2}[❯>›!*](?: |$)", "bottom": r"^ ?─{8}"},
-        {"top": r"^ {0,2}╭─", "prompt": r"^ {0,2}│ {1,2}[❯>›→!*#](?: |$)", "bottom": r"^ {0,2}╰─"},
+        {"top": r"^ {0,2}╭─", "prompt": r"^ {0,2}│ {1,2}[❯>›→●!*#](?: |$)", "bottom": r"^ {0,2}╰─"},
     ],
     "shell_mode": [r"^[ │]{0,4}!"],
-    "busy": [r"(?i)[(·•] ?(?:press )?(?:esc|ctrl\+c) to (?:interrupt|cancel|stop)", r"^ {0,4}[⠁-⣿] \w"],
+    "busy": [
+        r"(?i)[(·•] ?(?:press )?(?:esc|ctrl\+c) to (?:interrupt|cancel|stop)",
+        r"^ {0,4}[⠁-⣿]{1,4} +[\w(]",
+    ],
     "busy_footer": [r"(?i)\b(?:esc|ctrl\+c) (?:again )?(?:to )?(?:interrupt|stop)"],
     "pointers": ["❯", "›", "▶", "▸", "➤", "→", "●", ">", "»"],  # plain characters
     "hints": [

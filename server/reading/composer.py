@@ -10,6 +10,7 @@ from vigilo.reading.text import glue, wraps
 
 # Without the cursor to vouch for a box, this many rows of status line may follow it.
 TALLEST_FOOTER = 14
+DRAWN_CARET = "▋"
 
 
 class Composer(Struct, frozen=True):
@@ -49,8 +50,15 @@ def _framed(screen: Screen, box: InputBox) -> Composer | None:
         too_tall = len(footer) > TALLEST_FOOTER and not all(row.startswith(" ") for row in footer)
         if elsewhere or too_tall or any(map(RULE.match, footer)):
             return None
+        # A boxed menu also begins with a pointer, but has no text cursor.
+        if len(text_rows) > 1 and not box.side and not any(_has_caret(screen, y) for y in text_rows):
+            return None
     column = prompt.end() if box.side else len(prompt[0].rstrip()) + 1
     return Composer(range(top, bottom + 1), text_rows, column, holds_cursor, holds_cursor or parked)
+
+
+def _has_caret(screen: Screen, y: int) -> bool:
+    return DRAWN_CARET in screen.rows[y] or sum(1 for look in screen.looks(y) if look.style & INVERSE) == 1
 
 
 def _unframed(screen: Screen, box: InputBox) -> Composer | None:
@@ -108,7 +116,7 @@ def _draft(screen: Screen, agent: Agent, composer: Composer) -> str:
             pieces.append(glue(previous, row, screen.width, agent.breaks_after) if wrapped else "\n")
         pieces.append(row[start:])
         previous = row
-    text = "".join(pieces).strip()
+    text = "".join(pieces).replace(DRAWN_CARET, "").strip()
     cursor_at_start = not composer.holds_cursor or (screen.cursor_index or 0) <= composer.column + 2
     return "" if cursor_at_start and agent.placeholders.search(text) else text
 
