@@ -20,12 +20,12 @@ COMMON = {
     "hints": [
         r"(?i)\b(?:enter|esc|escape|tab|space|return)(?::| to )",
         r"(?i)\b(?:enter|esc|space) (?:select|submit|confirm|continue|dismiss|toggle|cancel|back)",
-        r"↑ ?/? ?↓|⇆|⏎|↵|(?i:arrow keys)",
+        r"↑ ?/? ?↓|⇆|⏎|↵|(?i:arrow[ -]keys|use arrows)",
     ],
     "dialog_top": [r"^ ?[─━▔]{8}"],
     "subject_cut": [
         r"[↑↓] \d+ more lines?",
-        r"(?i)\b\d+ (?:more )?lines? (?:hidden|truncated)",
+        r"(?i)\b\d+ (?:more )?(?:lines? )?(?:hidden|truncated)",
         r"\[… \d+ lines\]",
     ],
     "more_options": [
@@ -34,6 +34,8 @@ COMMON = {
         r"^ *\.\.\.$",
         r"(?i)reveal more",
     ],
+    "noise": [r"(?<=  )[┌╭]─{4,400}[┐╮]?$"],
+    "confirmations": [r"^ +< *(?:Yes|O[Kk]) *>(?: {2}|$)"],
     "submit_rows": [r"^(?:Submit|Next|Done)$"],
     "lasting": [
         r"(?i)\balways\b|\bdon.t ask\b|\bnever ask\b|\bremember\b|\bpermanent|\bfuture\b",
@@ -77,14 +79,16 @@ AGENTS = {
             "code.claude.com",
             "Showing detailed transcript",
             "Tab/Arrow keys",
+            "API Usage Billing",
+            "Chat about this",
         ],
         "replace": ["busy", "pointers", "dialog_top"],
         "pointers": ["❯"],
-        "dialog_top": [r"^[─▔]{8}"],
+        "dialog_top": [r"^─{8}|^▔"],
         "headings": [r"^Ask · ", r"^[☐☒] "],
         "busy": [
             r"^[·✢✳✶✻✽*∗] [^…]{1,200}…(?: +\(.*)?$",
-            r"^[·✢✳✶✻✽*∗] .{0,200}(?:[Rr]etrying|Waiting for|\((?:esc|ctrl\+c)\b|to interrupt)",
+            r"^[·✢✳✶✻✽*∗].{0,200}(?:[Rr]etrying|Waiting for|\((?:esc|ctrl\+c|\d+s ·)|to interrupt)",
         ],
         "busy_footer": [r"· esc to int", r"^ +working ·"],
         "busy_titles": [r"^[⠁-⣿] "],
@@ -94,6 +98,9 @@ AGENTS = {
         "views": [r"^ +(?:working · )?Showing detailed tr", r" to switch(?: tabs ·| · .*esc to close)"],
         "placeholders": [r'^Try "', r"^Press up to edit queued"],
         "pasted": [r"\[Pasted text #\d+"],
+        "confirmations": [r"^ +←/→ to adjust ·", r"^ +dialog waiting ·", r"^ *Press Enter to (continue)"],
+        "subject_cut": [r"  [↑↓]$"],
+        "noise": [r"(?<=  )[↑↓]$"],
         "cursor_in_fields": True,
         "field_hints": [r"enter to submit · ctrl\+g"],
         "draft_blocks": [r"^ +Send or clear your message"],
@@ -243,6 +250,8 @@ AGENTS = {
         "confirmations": [r"⇆ tab +enter (submit)"],
         "dialogs": [{"when": r"△ Always allow", "lasting": True}],
         "colour_menus": True,
+        "breaks_after": "-/.",
+        "subject_cut": [r"  [█▀▄]$"],
         "busy_footer": [r"^ *[⬝■]{4}", r"\[⋯\]"],
         "prompts": [r"^△ (.*)"],
         "placeholders": [r"^Ask anything", r"^Run a command"],
@@ -281,6 +290,7 @@ AGENTS = {
         "replace": ["busy", "pointers"],
         "pointers": ["›", "❯", "●"],
         "headings": [r"^\? AskUser"],
+        "prompts": [r"^Allow execution of.*", r"^Apply this change.*"],
         "busy": [r"^ {0,2}(?:\.{1,3}|[⠁-⣿]) +\S"],
         "busy_footer": [r"^ +Enter to steer"],
         "busy_titles": [r"^[◐◓◑◒]"],
@@ -349,7 +359,7 @@ PROGRAMS = {
     ],
     # Unmistakable wherever they appear.
     "shell_prompts": [
-        r"^(?:\([^()]{1,40}\) ?)?\[?[\w.-]{1,40}@[\w.-]{1,60}[^$#%>]{0,200}[$#%>](?: |$)",
+        r"^(?:\([^()]{1,40}\) ?)?\[?[\w.-]{1,40}@[\w.-]{1,60}[^$#%>]{0,200}(?:[$#>]|(?<!\d)%)(?: |$)",
         r"^(?:ba|z)?sh-[\d.]{1,8}[$#](?: |$)",
     ],
     # Believed only at the cursor.
@@ -358,7 +368,7 @@ PROGRAMS = {
         r"^(?:[╰└][─>]{0,2} ?)?[❯➜λ»➤] ",
         r"^[^ ].{0,120}? (?:[❯λ$] |[#%] $)",
         r"^.{1,120}\ue0b0 ",
-        r"^PS [^>]{1,200}> ",
+        r"^(?:PS |~|/)[^>]{0,200}> ",
     ],
     "repl_prompts": [
         r"^(?:>{1,3}|\.\.\.|In \[\d+\]:| +\.\.\.:|\((?:Pdb|gdb|lldb)\))(?: |$)",

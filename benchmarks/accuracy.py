@@ -32,9 +32,10 @@ def squeeze(text: str) -> str:
     return re.sub(r"[\s│┃]", "", text)
 
 
-def question_of(labels: Labels) -> tuple[str, ...]:
-    """What a labelled dialog asks. Two versions of an agent can put the very same question."""
-    return tuple(squeeze(part or "") for part in (labels.get("prompt"), *labels["context_has"]))
+def differ(one: Labels, other: Labels) -> bool:
+    """Whether two labelled dialogs ask different things. Two versions of an agent can ask the very same."""
+    a, b = ({each.get("prompt"), *each["context_has"]} for each in (one, other))
+    return not (a <= b or b <= a)
 
 
 def mistakes(reading: Reading, labels: Labels) -> dict[str, object]:
@@ -58,6 +59,8 @@ def mistakes(reading: Reading, labels: Labels) -> dict[str, object]:
             wrong["prompt"] = ask.prompt
         if ask.selected != labels.get("selected"):
             wrong["selected"] = ask.selected
+        if ask.cut != labels.get("cut", ask.cut):
+            wrong["cut"] = ask.cut
         ticked = [option.n for option in ask.options if option.checked]
         if ask.multi != labels["multi"] or ticked != labels.get("checked", ticked):
             wrong["ticks"] = (ask.multi, ticked)
@@ -77,9 +80,7 @@ def main(folder: Path) -> None:
         if wrong := mistakes(reading, labels):
             print(f"{name}: {wrong} ({reading.decided_by})")
         if reading.ask and labels.get("question_id"):
-            questions.append(
-                (name, (path.parent.name, labels["question_id"]), reading.fingerprint, question_of(labels))
-            )
+            questions.append((name, (path.parent.name, labels["question_id"]), reading.fingerprint, labels))
         for group in (path.parent.name, "all"):
             counts[group].update(
                 screens=1,
@@ -94,7 +95,7 @@ def main(folder: Path) -> None:
         states, whole = f"{count['states']}/{count['screens']}", f"{count['whole']}/{count['dialogs']}"
         print(f"{group:10}{states:>14}{count['false']:>11}{count['missed']:>8}{whole:>21}")
     pairs = list(combinations(questions, 2))
-    shared = [(a[0], b[0]) for a, b in pairs if a[3] != b[3] and a[2] == b[2]]
+    shared = [(a[0], b[0]) for a, b in pairs if a[2] == b[2] and differ(a[3], b[3])]
     moved = [(a[0], b[0]) for a, b in pairs if a[1] == b[1] and a[2] != b[2]]
     print(f"\nDifferent questions with one fingerprint: {shared or 'none'}")
     print(f"One question with two fingerprints: {moved or 'none'}")

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from vigilo.reading.composer import Composer, composer_entry, find_composer
-from vigilo.reading.dialogs import find_dialog
+from vigilo.reading.dialogs import find_dialog, serves_dialog
 from vigilo.reading.frame import asking, reading
 from vigilo.reading.lines import cursor_line, find_line_question
 from vigilo.reading.model import Reading
@@ -24,7 +24,8 @@ def read_live(screen: Screen, agent: Agent, programs: Programs) -> Reading | Non
         screen.drop_scrollbar(agent.scrollbar)
     if agent.panel:
         screen.drop_sidebar(agent.panel)
-    if view := agent.views.first(screen.rows[max(screen.end - 2, 0) : screen.end]):
+    last_rows = screen.rows[max(screen.end - 2, 0) : screen.end]
+    if view := agent.views.first(last_rows):
         busy = agent.busy_footer.search(view.string)
         return _without_input(screen, agent, f"views: {view.re.pattern}", busy=bool(busy), unsure=False)
     composer = find_composer(screen, agent)
@@ -32,13 +33,15 @@ def read_live(screen: Screen, agent: Agent, programs: Programs) -> Reading | Non
     if composer and not dialog and not composer.holds_cursor:
         # A box with no cursor in it gives way to a numbered menu below it.
         lower = find_dialog(screen, agent, programs, None)
-        if lower and lower.kind == "numbered menu" and lower.guard_rows[0] >= composer.rows.stop - 1:
+        if lower and lower.kind == "numbered menu" and lower.guard_rows[0] >= composer.rows.stop:
             dialog = lower
     if not dialog and not composer and agent.line_based and screen.facts.cursor_visible is not False:
         dialog = find_line_question(screen, agent, programs, cursor_line(screen))
     if dialog:
         return asking(screen, agent, dialog)
-    return _with_composer(screen, agent, composer) if composer else None
+    if not composer or serves_dialog(screen, agent, composer):
+        return None
+    return _with_composer(screen, agent, composer)
 
 
 def read_unrecognised(screen: Screen, agent: Agent) -> Reading:

@@ -73,6 +73,8 @@ def _shell_has_cursor(screen: Screen, programs: Programs, line: Line, found: Rea
         return False
     if programs.crashes.first(screen.rows[max(screen.cursor_y - 1, 0) : screen.cursor_y]):
         return True
+    if not (found and (found.ask or found.entry)) and screen.cursor_y < screen.end - 1:
+        return False
     at_edge = (screen.facts.cursor_x or 0) >= screen.width
     return not at_edge and not (found and screen.cursor_y in found.guard_rows)
 

@@ -1,5 +1,7 @@
 """An agent's input box: where it is, whether it is live, and what it holds."""
 
+import re
+
 from msgspec import Struct
 
 from vigilo.reading.model import Entry
@@ -11,6 +13,7 @@ from vigilo.reading.text import glue, wraps
 # Without the cursor to vouch for a box, this many rows of status line may follow it.
 TALLEST_FOOTER = 14
 DRAWN_CARET = "▋"
+OPTION = re.compile(r" *\d+[.)] ")
 
 
 class Composer(Struct, frozen=True):
@@ -23,12 +26,12 @@ class Composer(Struct, frozen=True):
 
 def find_composer(screen: Screen, agent: Agent) -> Composer | None:
     for box in sorted(agent.input_boxes, key=lambda box: not box.bottom):
-        if composer := (_framed if box.bottom else _unframed)(screen, box):
+        if composer := _framed(screen, agent, box) if box.bottom else _unframed(screen, box):
             return composer
     return None
 
 
-def _framed(screen: Screen, box: InputBox) -> Composer | None:
+def _framed(screen: Screen, agent: Agent, box: InputBox) -> Composer | None:
     rows, cursor = screen.rows, screen.cursor_y
     # Some programs park the cursor below all that they drew. Otherwise it is where the keys go.
     parked = cursor is None or (not screen.facts.cursor_visible and cursor >= screen.end)
@@ -51,7 +54,12 @@ def _framed(screen: Screen, box: InputBox) -> Composer | None:
         if elsewhere or too_tall or any(map(RULE.match, footer)):
             return None
         # A boxed menu also begins with a pointer, but has no text cursor.
-        if len(text_rows) > 1 and not box.side and not any(_has_caret(screen, y) for y in text_rows):
+        may_be_menu = (
+            len(text_rows) > 1
+            and not box.side
+            and (not agent.name or OPTION.match(rows[top + 1], prompt.end()))
+        )
+        if may_be_menu and not any(_has_caret(screen, y) for y in text_rows):
             return None
     column = prompt.end() if box.side else len(prompt[0].rstrip()) + 1
     return Composer(range(top, bottom + 1), text_rows, column, holds_cursor, holds_cursor or parked)

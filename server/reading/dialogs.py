@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from vigilo.reading.composer import Composer, composer_entry
-from vigilo.reading.menus import RADIOS, Menu, find_menus
+from vigilo.reading.menus import KEYS_ONLY, RADIOS, Menu, find_menus
 from vigilo.reading.model import Ask, Entry, Recipe
 from vigilo.reading.options import Choice, preview_column, read_choices
 from vigilo.reading.patterns import Agent, DialogRule, Programs
@@ -13,6 +13,7 @@ from vigilo.reading.text import digest
 
 DRAFT_IN_THE_WAY = "A draft in the agent's input box takes the keys. Send or clear it first."
 NO_CURSOR = "The highlighted option cannot be seen, so use the keys or the terminal."
+NO_LIST = "This dialog has no list of options, so use the keys or the terminal."
 NO_SUBMIT = "The row that submits this list is out of view, so use the keys or the terminal."
 # These also begin quotations, bullets and log lines, so alone they prove nothing.
 WEAK_POINTERS = ">●→▸»"
@@ -30,17 +31,18 @@ class Dialog(Struct, frozen=True):
 
 def find_dialog(screen: Screen, agent: Agent, programs: Programs, composer: Composer | None) -> Dialog | None:
     """A menu above a live input box is history, unless the agent says that a draft is in its way."""
-    end = screen.end
-    if composer:
-        end = composer.rows.start
-        if not (
-            agent.draft_blocks.first(screen.rows[max(end - 5, 0) : end]) or _is_field(screen, agent, composer)
-        ):
-            return None
-    for menu in find_menus(screen, agent, end):
+    if composer and not serves_dialog(screen, agent, composer):
+        return None
+    for menu in find_menus(screen, agent, composer.rows.start if composer else screen.end):
         if composer or _is_live(screen, agent, programs, menu):
             return _dialog(screen, agent, programs, menu, composer)
     return None
+
+
+def serves_dialog(screen: Screen, agent: Agent, composer: Composer) -> bool:
+    """The agent says that a dialog is open above this input box."""
+    above = screen.rows[max(composer.rows.start - 5, 0) : composer.rows.start]
+    return agent.draft_blocks.first(above) is not None or _is_field(screen, agent, composer)
 
 
 def _is_field(screen: Screen, agent: Agent, composer: Composer) -> bool:
@@ -70,7 +72,7 @@ def _is_live(screen: Screen, agent: Agent, programs: Programs, menu: Menu) -> bo
             hinted or boxed or (mark not in WEAK_POINTERS and screen.facts.cursor_visible is not True)
         )
         return convincing and len(words) <= 6
-    if first.number is None and not (hinted or boxed):
+    if menu.kind == "pointer menu" and not (hinted or boxed):
         return False
     if holds_cursor or preview_column(screen, menu):
         return True
@@ -124,6 +126,8 @@ def _dialog(
         and not agent.submit
     ):
         blocked = NO_SUBMIT
+    if menu.kind == KEYS_ONLY:
+        options, selected, blocked = (), None, NO_LIST
     cut = subject.cut or agent.subject_cut.first(rows) is not None
     ask = Ask(subject.prompt, subject.context, options, selected, multi, cut, more, blocked)
     fingerprint = digest(subject.identity, multi, [(choice.option.n, choice.identity) for choice in choices])

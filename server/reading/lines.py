@@ -9,7 +9,7 @@ from vigilo.reading.dialogs import Dialog
 from vigilo.reading.model import Ask, Entry, Key, Option, Recipe
 from vigilo.reading.patterns import Agent, Programs
 from vigilo.reading.screen import Screen
-from vigilo.reading.styles import BOLD, is_faint
+from vigilo.reading.styles import BOLD, cells, is_faint
 from vigilo.reading.text import digest
 
 CLEAR_LINE: tuple[Key, ...] = ("C-u",)
@@ -17,7 +17,8 @@ LONGEST_LINE = 8  # rows
 ENDING = r"(?: ?[\[(](?P<default>[^\[\]()]{1,20})[\])])?(?P<end> ?[?:>]{0,2}) ?(?P<typed>[^ ]{0,12})$"
 # [y/N], (yes/no/[fingerprint]), [J/n], [y,n,q,a,d,?]
 LISTED = re.compile(
-    r"[\[(](?P<keys>(?:\w{1,8}|[?/])(?:(?: ?[/|] ?|,| or )(?:\[?\w{1,12}\]?|[?/])){1,16})[\])]" + ENDING
+    r"[\[(](?P<keys>(?:\w{1,8}|\[\w{1,3}\]|[?/])(?:(?: ?[/|] ?|,| or )(?:\[?\w{1,12}\]?|[?/])){1,16})[\])]"
+    + ENDING
 )
 # (Y)es/(N)o, and [y]es, [n]o, [A]ll
 SPELLED_ONE = r"[\[(](\w)[\])]([\w' ]{0,24}[\w'])"
@@ -25,6 +26,7 @@ SPELLED = re.compile(rf"(?P<keys>{SPELLED_ONE}(?:(?:/|, ){SPELLED_ONE}){{1,8}})"
 DEFAULTED = re.compile(r"(?<=\?) [\[(](?P<default>yes|no|y|n)[\])]:? ?(?P<typed>[^ ]{0,12})$", re.IGNORECASE)
 # inquirer's expand prompt: (ynH)
 PACKED = re.compile(r" \((?P<keys>[a-zA-Z]{1,12}H)\) ?(?P<typed>[^ ]{0,12})$")
+CONTINUATION = re.compile(r"[\[(]|[^ A-Z]+(?:\?| [^ ])")
 ENTRY = re.compile(r"(?:^[ *]{0,8}|(?<=  ))\[?(\d{1,3})[).:\]] +(\S+(?: \S+)*)")
 YES_AND_NO = {"y": "Yes", "yes": "Yes", "n": "No", "no": "No"}
 PLAIN_YES_NO = [("y", "Yes"), ("n", "No")]
@@ -36,6 +38,7 @@ class Line(Struct, frozen=True):
     rows: range
     text: str
     rest: str  # after the cursor
+    last: str = ""  # the cursor's row alone, since a long row of output can look like the start of this line
 
     @property
     def asks(self) -> bool:
@@ -57,16 +60,21 @@ def cursor_line(screen: Screen) -> Line:
     row = screen.rows[y]
     if x is None:
         x = len(row) + bool(row)
-    top = y
-    while top and y - top < LONGEST_LINE and x and screen.is_full(top - 1) and not _is_echo(screen, top - 1):
+    top, text = y, row[:x].ljust(x)
+    while top and y - top < LONGEST_LINE and x and not _is_echo(screen, top - 1):
+        # A line that wraps at a space leaves a row one short, since tmux drops that space.
+        at_space = cells(screen.rows[top - 1]) == screen.width - 1 and CONTINUATION.match(text)
+        if not (at_space or screen.is_full(top - 1)):
+            break
         top -= 1
-    return Line(range(top, y + 1), "".join(screen.rows[top:y]) + row[:x].ljust(x), row[x:])
+        text = screen.rows[top] + " " * bool(at_space) + text
+    return Line(range(top, y + 1), text, row[x:], row[:x].ljust(x))
 
 
 def split_styled(screen: Screen, line: Line) -> tuple[str, str]:
     """A bold question, and what was typed after it and its faint default."""
     looks = screen.looks(line.rows[-1])
-    offset = sum(len(screen.rows[y]) for y in line.rows[:-1])
+    offset = len(line.text) - len(line.last)
     drawn = [
         x for x, look in enumerate(looks[: len(line.text) - offset]) if look.style & BOLD or is_faint(look)
     ]
@@ -87,28 +95,8 @@ def _question(programs: Programs, text: str) -> Question | None:
         answers = [(key, key + rest) for key, rest in re.findall(SPELLED_ONE, match["keys"])]
         default = next((key for key, label in answers if label == match["default"]), None)
         return Question(text[: match.start()], answers, default, match["typed"])
-    if match := LISTED.search(text, start):
-        listed = match["keys"]
-        keys = listed.split(",") if "," in listed else re.split(r" ?[/|] ?| or ", listed)
-        keys = (
-            [key for key in keys if key and not key.startswith("[")]
-            if len(keys) > 2
-            else [k.strip("[]") for k in keys]
-        )
-        asks = (
-            match["end"].strip()
-            or "?" in text
-            or all(len(key) == 1 or key.lower() in YES_AND_NO for key in keys)
-        )
-        if len(keys) > 1 and asks and not all(re.search(r"\d", key) for key in keys):
-            capitals = [key for key in keys if key[0].isupper()]
-            default = match["default"] or (capitals[0] if len(capitals) == 1 and "," not in listed else None)
-            named = "," not in listed and {YES_AND_NO.get(key.lower()) for key in keys[:2]} == {"Yes", "No"}
-            answers = [
-                (key.lower(), YES_AND_NO[key.lower()]) if named and key.lower() in YES_AND_NO else (key, key)
-                for key in keys
-            ]
-            return Question(text[: match.start()], answers, default, match["typed"])
+    if (match := LISTED.search(text, start)) and (question := _listed(match)):
+        return question
     if match := PACKED.search(text, start):
         return Question(
             text[: match.start()], [(key.lower(), key) for key in match["keys"]], None, match["typed"]
@@ -119,6 +107,28 @@ def _question(programs: Programs, text: str) -> Question | None:
     if match := programs.bare_questions.search(text):
         return Question(match[match.re.groups and 1], PLAIN_YES_NO, None, text[match.end() :])
     return None
+
+
+def _listed(match: re.Match[str]) -> Question | None:
+    """Keys between brackets. A path or a count looks alike, as in (src/app) and (3/10)."""
+    text, commas = match.string, "," in match["keys"]
+    spelled = match["keys"].split(",") if commas else re.split(r" ?[/|] ?| or ", match["keys"])
+    # ssh's "[fingerprint]" stands for something to type, whereas conda's "[y]" is the default.
+    spelled = [key for key in spelled if key and not (key.startswith("[") and len(key) > 5)]
+    keys = [key.strip("[]") for key in spelled]
+    asks = (
+        match["end"].strip() or "?" in text or all(len(key) == 1 or key.lower() in YES_AND_NO for key in keys)
+    )
+    if len(keys) < 2 or not asks or all(re.search(r"\d", key) for key in keys):
+        return None
+    marked = [key.strip("[]") for key in spelled if key[0].isupper() or key[0] == "["]
+    default = match["default"] or (marked[0] if len(marked) == 1 and not commas else None)
+    named = not commas and {YES_AND_NO.get(key.lower()) for key in keys[:2]} == {"Yes", "No"}
+    answers = [
+        (key.lower(), YES_AND_NO[key.lower()]) if named and key.lower() in YES_AND_NO else (key, key)
+        for key in keys
+    ]
+    return Question(text[: match.start()], answers, default, match["typed"])
 
 
 def find_line_question(screen: Screen, agent: Agent, programs: Programs, line: Line) -> Dialog | None:
@@ -156,7 +166,7 @@ def find_line_question(screen: Screen, agent: Agent, programs: Programs, line: L
         Recipe("key" if programs.instant_questions.search(line.text) else "line", keys),
         Entry("line", typed, clear=CLEAR_LINE),
         digest(words, question.answers, _identity(screen, agent, context)),
-        tuple(y for y in range(first, line.rows.stop) if screen.rows[y]),
+        tuple(y for y in range(first, screen.end if below else line.rows.stop) if screen.rows[y]),
         "line question",
     )
 

@@ -24,6 +24,7 @@ RADIOS = ("●", "○", "( )", "(•)", "(*)")
 LONGEST_TAIL = 40
 SHORT_TAIL = 24
 TALLEST_OPTION = 12
+KEYS_ONLY = "dialog without a list"
 DEEPEST_MENU = 12  # columns
 
 
@@ -68,12 +69,11 @@ def find_menus(screen: Screen, agent: Agent, end: int) -> list[Menu]:
 
 
 def _confirmation(agent: Agent, rows: list[str], lowest: list[int]) -> Menu | None:
-    """A page whose only choice is the one that its key hint names."""
-    for y in lowest[:2]:
+    """A page with no list, known by its key hint. Its one option is the hint's group, if that has any."""
+    for y in lowest[:3]:
         if hint := agent.confirmations.search(rows[y]):
-            return Menu(
-                [Item(y, indent(rows[y]), stop=y + 1, label=hint[hint.re.groups and 1])], 0, "confirmation"
-            )
+            item = Item(y, indent(rows[y]), stop=y + 1, label=hint[1] if hint.re.groups else "keys")
+            return Menu([item], 0, "confirmation" if hint.re.groups else KEYS_ONLY)
     return None
 
 

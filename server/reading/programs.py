@@ -19,12 +19,10 @@ def shell_prompt(
     programs = patterns.programs
     if screen.facts.hides_input or (screen.cursor_y is None and not is_host):
         return None
-    # A long row of output above can look like the start of this line.
-    for text in (line.text[len("".join(screen.rows[line.rows.start : line.rows[-1]])) :], line.text):
-        if match := programs.shell_prompts.search(text):
-            return match
+    if match := programs.shell_prompts.first((line.last, line.text)):
+        return match
     believable = is_shell or (is_host and screen.facts.cursor_visible is not False)
-    return programs.short_prompts.search(line.text) if believable else None
+    return programs.short_prompts.first((line.text, line.last)) if believable else None
 
 
 def read_shell(
@@ -64,7 +62,7 @@ def read_program(screen: Screen, patterns: Patterns, line: Line, is_shell: bool)
     if (
         programs.viewers.search(command)
         or facts.alternate_screen
-        or programs.pager_prompts.search(line.text.rstrip())
+        or programs.pager_prompts.search(line.last.rstrip())
     ):
         # An unknown full-screen program that hides its cursor may be showing a dialog.
         entry = Entry("line") if programs.viewers.search(command) or facts.cursor_visible else None
@@ -77,8 +75,8 @@ def read_program(screen: Screen, patterns: Patterns, line: Line, is_shell: bool)
         return clack
     waits = line.text.strip() and screen.end <= line.rows.stop + 3
     if waits and (facts.cursor_visible is not False or line.text.startswith("? ")):
-        if repl := programs.repl_prompts.search(line.text):
-            entry = Entry("line", line.text[repl.end() :].strip(), clear=CLEAR_LINE)
+        if repl := programs.repl_prompts.first((line.text, line.last)):
+            entry = Entry("line", repl.string[repl.end() :].strip(), clear=CLEAR_LINE)
             return _at_line(screen, "idle", line, repl[0], entry, f"repl_prompts: {repl.re.pattern}")
         if dialog := find_line_question(screen, patterns.common, programs, line):
             return asking(screen, patterns.common, dialog)

@@ -11,7 +11,7 @@ from vigilo.reading.text import canonical, digest, unwrap, wraps
 
 # The question of a clack or inquirer prompt. Everything above it is an earlier answer.
 HEADING = re.compile(r" ?[?◆▲] {1,2}(?=\S)")
-TRAILING_HINT = re.compile(r" (?:\((?:Use arrow|Press <).*|[›»](?: - .*)?)$")
+TRAILING_HINT = re.compile(r" (?:[(\[](?:Use arrow|Press <).*|[›»](?: - .*)?)$")
 QUESTION = re.compile(r"(?<=\S)\?(?= |$)|(?<= )\?$|[？؟]")
 # An explanation this long after the question mark is context.
 LONGEST_ASIDE = 80
@@ -57,7 +57,9 @@ def _top(screen: Screen, agent: Agent, programs: Programs, first: int) -> tuple[
         return 0, False
     for y in reversed(range(first)):
         row = rows[y]
-        if agent.dialog_top.search(row) or agent.subject_start.search(row):
+        if agent.dialog_top.search(row):
+            return y + 1, True  # a passing notice can be drawn over the rule
+        if agent.subject_start.search(row):
             return y, True
         if agent.name is None and HEADING.match(row):
             return y, True
@@ -65,7 +67,7 @@ def _top(screen: Screen, agent: Agent, programs: Programs, first: int) -> tuple[
             return y + 1, True
         if agent.history.search(row) and not agent.dialog_top.first(rows[max(y - 1, 0) : y]):
             return _opening(agent, rows, _after_history(rows, y, first)), True
-    return 0, not rows[0] or agent.name is None or screen.end < len(rows) - 2
+    return 0, agent.name is None or screen.end < len(rows) - 2
 
 
 def _after_history(rows: list[str], y: int, first: int) -> int:
@@ -86,14 +88,10 @@ def _opening(agent: Agent, rows: list[str], top: int) -> int:
 
 
 def _without_noise(agent: Agent, row: str) -> str:
-    if (
-        (RULE.match(row) and not any(map(str.isalnum, row)))
-        or agent.more_options.search(row)
-        or agent.tabs.search(row)
-    ):
-        return ""
-    noise = agent.noise.search(row)
-    return (row[: noise.start()] + row[noise.end() :]).rstrip() if noise else row
+    if noise := agent.noise.search(row):
+        row = (row[: noise.start()] + row[noise.end() :]).rstrip()
+    is_rule = RULE.match(row) and not any(map(str.isalnum, row))
+    return "" if is_rule or agent.more_options.search(row) or agent.tabs.search(row) else row
 
 
 def _question(screen: Screen, agent: Agent, rows: list[str]) -> tuple[range, str]:
