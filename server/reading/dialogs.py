@@ -68,9 +68,9 @@ def _is_live(screen: Screen, agent: Agent, programs: Programs, menu: Menu) -> bo
     boxed = screen.rows[first.y].lstrip()[0] in SIDES
     if agent.name is None:
         mark = menu.items[menu.selected or 0].mark
-        convincing = (
-            hinted or boxed or (mark not in WEAK_POINTERS and screen.facts.cursor_visible is not True)
-        )
+        visible = screen.facts.cursor_visible
+        distinct = mark not in WEAK_POINTERS or (first.number is not None and visible is False)
+        convincing = hinted or boxed or (distinct and not visible)
         return convincing and len(words) <= 6
     if menu.kind == "pointer menu" and not (hinted or boxed):
         return False
