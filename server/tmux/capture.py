@@ -1,5 +1,6 @@
 """Listing and capturing panes, many to a call."""
 
+import math
 from collections.abc import Callable, Iterable
 from functools import cache
 
@@ -34,12 +35,13 @@ def _capture_one(pane_id: str, frame_format: str = FRAME_FORMAT) -> str:
 
 @cache
 def _sweep_script(ticks: int, interval: float) -> str:
-    now = "#{T;l:%s}"
     each_pane = f"#{{P:{_capture_one('#{pane_id}', literal(FRAME_FORMAT))} ; }}"
     # The upper bound matters after the clock has been set back.
-    not_in_future = f"#{{?#{{e|<=:#{{window_activity}},#{{e|+:{now},1}}}},{each_pane},}}"
-    if_recent = f"#{{?#{{e|>=:#{{window_activity}},#{{e|-:{now},1}}}},{not_in_future},}}"
-    tick = f'#{{S:#{{W:{if_recent}}}}}display -p "{literal(TICK_FORMAT)}"'
+    not_in_future = f"#{{?#{{e|<=:#{{window_activity}},#{{e|+:%s,1}}}},{each_pane},}}"
+    lookback = math.floor(interval) + 1
+    if_recent = f"#{{?#{{e|>=:#{{window_activity}},#{{e|-:%s,{lookback}}}}},{not_in_future},}}"
+    # `T` puts the time in place of each %s, once for the whole loop.
+    tick = f'#{{T;l:#{{S:#{{W:{if_recent}}}}}}}display -p "{literal(TICK_FORMAT)}"'
     # The delay is a command of its own because `run -d -C` expands its format before it waits.
     return "\n".join([_LIST, *[f"run -C {quoted(tick)}\nrun -d {interval:.3f}"] * ticks])
 

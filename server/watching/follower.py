@@ -17,8 +17,8 @@ from vigilo.tmux.server import NoServer, Tmux
 from vigilo.watching.pane import Pane
 from vigilo.watching.repos import repo_name
 
-WATCHED_TICK = 0.1
-UNWATCHED_TICK = 0.75
+WATCHED_TICK = 0.2
+UNWATCHED_TICK = 1.0
 # Each tick walks every window inside tmux, so ticks slow down on a very large server.
 TICK_PER_PANE = 0.001
 # Activity stamps and pane facts reveal every change that we know of. This is for those that we do not.
@@ -124,7 +124,7 @@ class Follower:
         number = self._sweeps
         fastest = WATCHED_TICK if self._watched else UNWATCHED_TICK
         poll = self._config.poll_seconds
-        ticks = math.ceil(round(poll / max(fastest, min(len(self.panes) * TICK_PER_PANE, 0.9)), 3))
+        ticks = math.ceil(round(poll / max(fastest, min(len(self.panes) * TICK_PER_PANE, UNWATCHED_TICK)), 3))
 
         def on_record(record: Record) -> None:
             if number == self._sweeps:

@@ -3,7 +3,7 @@
 from vigilo.reading.model import Reading, State
 
 # How long a screen must stand still before work counts as over, and before it counts as unreadable.
-TURN_END_SECONDS = 1.2
+TURN_END_SECONDS = 1.5
 UNSURE_SECONDS = 2.5
 # Output with no spinner counts as work once it has kept coming for this long.
 STREAMING_SECONDS = 1.5

@@ -12,7 +12,7 @@ from vigilo.web.feed import Feed
 from vigilo.web.routing import Call, Routes, decode
 
 # Screens that only move are sent this often at most. A change of state or question goes at once.
-MOVING_SCREEN_SECONDS = 0.5
+MOVING_SCREEN_SECONDS = 0.7
 
 routes = Routes()
 
