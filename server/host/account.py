@@ -1,8 +1,8 @@
 """The Unix account that runs vigilō."""
 
-import getpass
 import grp
 import os
+import pwd
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
@@ -29,4 +29,9 @@ def current_account() -> Account:
     for number in os.getgroups():
         with suppress(KeyError):
             groups.add(grp.getgrgid(number).gr_name)
-    return Account(getpass.getuser(), os.geteuid(), frozenset(groups), sys.platform == "darwin")
+    # Not $USER, which su leaves as it was.
+    uid = os.geteuid()
+    name = str(uid)
+    with suppress(KeyError):
+        name = pwd.getpwuid(uid).pw_name
+    return Account(name, uid, frozenset(groups), sys.platform == "darwin")

@@ -13,7 +13,8 @@ from vigilo.host.steps import Plan
 from vigilo.host.waiting import wait_for
 from vigilo.host.welcome import welcome
 
-START_SECONDS = 30
+START_SECONDS = 60
+CRASH_CHECK_SECONDS = 3
 ADMIN_SECONDS = 600
 WITHOUT_PROXY = """
 vigilo works in a browser on this box, at http://127.0.0.1:{port}/, and from another computer
@@ -101,9 +102,12 @@ def _started(setup: Setup) -> bool:
 
     if setup.service is None:
         return listening()
-    if not wait_for(listening, START_SECONDS):
-        raise VigiloError("not_started", f"The service did not come up. See `{setup.service.logs}`.")
-    return True
+    for _ in range(START_SECONDS // CRASH_CHECK_SECONDS):
+        if wait_for(listening, CRASH_CHECK_SECONDS):
+            return True
+        if not setup.service.is_active():
+            break
+    raise VigiloError("not_started", f"The service did not come up. See `{setup.service.logs}`.")
 
 
 def _admin_has_acted(setup: Setup) -> bool:

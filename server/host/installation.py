@@ -13,7 +13,7 @@ from vigilo import paths
 from vigilo.errors import VigiloError
 from vigilo.host.mappings import loopback_target, unix_target
 
-CARRIED_OVER = ("SHELL", "TMUX_TMPDIR", "LANG", "LC_CTYPE", "LC_ALL", "CLAUDE_CONFIG_DIR", "CODEX_HOME")
+CARRIED_OVER = ("SHELL", "TMUX_TMPDIR", "LANG", "LC_CTYPE", "LC_ALL")
 LONGEST_SOCKET_PATH = 103
 
 
@@ -73,6 +73,8 @@ def from_this_shell(
     chosen = tuple(_absolute(path) for path in sockets) or (
         before.tmux_sockets if before else (shell_tmux_socket(),)
     )
+    if folder := next(filter(os.path.isdir, chosen), None):
+        raise VigiloError("bad_socket", f"{folder} is a folder, not a tmux socket.")
     # The default socket is recorded by its folder: only then does tmux create it, and check who owns it.
     if [os.path.realpath(path) for path in chosen] == [default_tmux_socket(environment["TMUX_TMPDIR"])]:
         chosen = ()

@@ -120,6 +120,9 @@ def plan_removal(account: Account, wishes: Wishes) -> Plan:
 
 
 def _service(account: Account) -> tuple[Service | None, Installation | None]:
+    if account.uid == 0 and os.environ.get("SUDO_USER", "root") != "root":
+        message = "Run this without sudo, as the account whose tmux it is. If that is root, unset SUDO_USER."
+        raise VigiloError("under_sudo", message)
     service = box.find_service(account)
     if service is None:
         return None, None
@@ -180,7 +183,11 @@ def _existing_mapping(node: Node, targets: list[str], wishes: Wishes, plan: Plan
         and wishes.https_port in (None, mapping.port)
         and not (wishes.loopback and mapping.target.startswith(UNIX))
     )
-    return next(fitting, None)
+    kept = next(fitting, None)
+    for mapping in served.usable(node.host, targets):
+        if mapping != kept and not served.strangers(mapping, targets):
+            plan.notes.append(f"{mapping.url} also leads to vigilo. It stays, for the devices paired there.")
+    return kept
 
 
 def _new_target(config: Config, node: Node, installation: Installation, unix: bool) -> str:

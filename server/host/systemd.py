@@ -12,7 +12,7 @@ from vigilo import paths
 from vigilo.errors import VigiloError
 from vigilo.host.account import Account
 from vigilo.host.installation import Installation
-from vigilo.host.programs import reason, run, said
+from vigilo.host.programs import COULD_NOT_RUN, reason, run, said
 from vigilo.host.service import Service
 from vigilo.host.steps import Step, content_of, deleting, running, writing
 
@@ -23,7 +23,8 @@ SYSTEMCTL = ("systemctl", "--user")
 
 def is_booted() -> bool:
     """Containers often have the commands, and no systemd behind them."""
-    return said(run("systemctl", "is-system-running")) not in ("", "offline")
+    finished = run("systemctl", "is-system-running")
+    return finished.status != COULD_NOT_RUN and said(finished) != "offline"
 
 
 def units(installation: Installation) -> dict[str, bytes]:

@@ -64,7 +64,7 @@ class Box:
         (self.bin / "tmux").symlink_to(shutil.which("tmux"))
         monkeypatch.setenv("PATH", f"{self.bin}:{os.environ['PATH']}")
         # Setup and doctor get nothing else on their PATH, so a stand-in that is taken away is really absent.
-        self.environment = {"PATH": str(self.bin)}
+        self.environment = {"PATH": str(self.bin), "SUDO_USER": "root"}
         self.port = free_port()
         self.configure()
 
