@@ -251,6 +251,7 @@ AGENTS = {
         "dialogs": [{"when": r"△ Always allow", "lasting": True}],
         "colour_menus": True,
         "breaks_after": "-/.",
+        "tallest_dialog": 15,
         "subject_cut": [r"  [█▀▄]$"],
         "busy_footer": [r"^ *[⬝■]{4}", r"\[⋯\]"],
         "prompts": [r"^△ (.*)"],

@@ -128,7 +128,7 @@ def _dialog(
         blocked = NO_SUBMIT
     if menu.kind == KEYS_ONLY:
         options, selected, blocked = (), None, NO_LIST
-    cut = subject.cut or agent.subject_cut.first(rows) is not None
+    cut = subject.cut or bool(agent.subject_cut.first(rows)) or _is_clipped(screen, agent, menu, subject.top)
     ask = Ask(subject.prompt, subject.context, options, selected, multi, cut, more, blocked)
     fingerprint = digest(subject.identity, multi, [(choice.option.n, choice.identity) for choice in choices])
     # Below the options only the key hints are the dialog's own, and sure to stand still.
@@ -146,6 +146,14 @@ def _dialog(
         menu.kind,
         subject.identity,
     )
+
+
+def _is_clipped(screen: Screen, agent: Agent, menu: Menu, top: int) -> bool:
+    """A panel at its full height and filled to the buttons drops the rest of its subject without a sign."""
+    if not agent.tallest_dialog or menu.kind != "buttons":
+        return False
+    height = sum(row.lstrip().startswith(agent.panel) for row in screen.rows[top : screen.end])
+    return height >= agent.tallest_dialog and bool(screen.bare(max(menu.items[0].y - 3, 0)))
 
 
 def _recipe(

@@ -101,6 +101,7 @@ class Agent(Entries, frozen=True):
     draft_blocks: Signatures = NONE
     lasting: Signatures = NONE
     breaks_after: str = ""
+    tallest_dialog: int = 0
 
     pick: Pick = "arrows"
     toggle: Literal["key", "space"] = "space"

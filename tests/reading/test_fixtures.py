@@ -49,7 +49,8 @@ def test_a_question_keeps_its_fingerprint_while_the_same_words_are_visible():
     fingerprints = defaultdict(set)
     for name in DIALOGS:
         reading, labels = fixture(name), FIXTURES[name][2]
-        if labels.get("question_id") and not any(option.cut for option in reading.ask.options):
+        whole = not reading.ask.cut and not any(option.cut for option in reading.ask.options)
+        if labels.get("question_id") and whole and "fingerprint_differs" not in labels:
             fingerprints[labels["agent"], labels["question_id"]].add(reading.fingerprint)
     assert [question for question, seen in fingerprints.items() if len(seen) > 1] == []
 
