@@ -7,7 +7,7 @@ from types import TracebackType
 from vigilo.errors import VigiloError
 
 
-class _WithoutExceptionText(logging.Formatter):
+class WithoutExceptionText(logging.Formatter):
     """An exception's message may quote the data that it choked on, so only its type and place are logged."""
 
     def formatException(
@@ -26,5 +26,5 @@ class _WithoutExceptionText(logging.Formatter):
 
 def start_logging() -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(_WithoutExceptionText("vigilo: %(message)s"))
+    handler.setFormatter(WithoutExceptionText("vigilo: %(message)s"))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])

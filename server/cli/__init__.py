@@ -34,7 +34,3 @@ def vigilo() -> None:
 
     Start with `vigilo serve`, or with `vigilo demo` if you have no agent running.
     """
-
-
-def main() -> None:
-    vigilo(prog_name="vigilo")

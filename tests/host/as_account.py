@@ -5,7 +5,7 @@ import signal
 import sys
 from pathlib import Path
 
-from vigilo.cli import main
+from vigilo.__main__ import main
 from vigilo.host import account, tailscale
 
 facts = json.loads((Path(sys.argv.pop(1)) / "account.json").read_text())
