@@ -17,7 +17,7 @@ from vigilo.host.tailscale import (
 )
 
 SETUP = "Run `vigilo setup`."
-REVOKE = "Then revoke the devices that were paired there (`vigilo devices`), and pair them again."
+REVOKE = "Revoke the devices that were paired there (`vigilo devices`), and pair them again."
 
 
 def check_reach(targets: list[str], listening: list[str], public_url: str | None) -> Iterator[Finding]:

@@ -68,19 +68,16 @@ def plan_setup(account: Account, wishes: Wishes) -> Setup:
         if mapping is None:
             rights = tailscale.rights_of(account, node)
             # Without a service manager nothing restarts the server, so it is met where it already listens.
-            unix = (
-                rights.unix_target
-                and not wishes.loopback
-                and not (server and not service and installation.port)
-            )
+            stays_on_port = service is None and installation.port is not None
+            unix = rights.unix_target and not wishes.loopback and not stays_on_port
             port = ports.choose_https_port(node.served, account.uid, wishes.https_port)
             mapping = Mapping(node.host, port, "/", _new_target(config, node, installation, unix))
-            _add_edit(plan, node, rights, tailscale.serve_arguments(mapping))
-        if mapping.target.startswith(UNIX):
-            installation = replace(installation, unix_socket=mapping.target.removeprefix(UNIX))
-        else:
-            installation = replace(installation, port=ports.loopback_port_among([mapping.target]))
-    elif not installation.port and not (installation.unix_socket and not wishes.loopback):
+            if service or mapping.target in targets:
+                _add_edit(plan, node, rights, tailscale.serve_arguments(mapping))
+            else:
+                plan.notes.append("Tailscale will be pointed at that port once vigilo holds it.")
+        installation = _listening_on(installation, mapping.target)
+    elif not installation.port and (wishes.loopback or not installation.unix_socket):
         installation = replace(installation, port=ports.choose_loopback_port(config, Served()))
     if service:
         # The service comes first, so that its port is held before anything leads to it.
@@ -116,6 +113,10 @@ def plan_removal(account: Account, wishes: Wishes) -> Plan:
         plan.notes.append("The service stays until then, or another account could take over its address.")
     elif service:
         plan.steps += service.removing()
+    if before and before.port and node is None:
+        plan.notes.append(
+            f"Remove any proxy that leads to port {before.port}: another account can take it now."
+        )
     return plan
 
 
@@ -194,6 +195,12 @@ def _new_target(config: Config, node: Node, installation: Installation, unix: bo
     if unix and len(os.fsencode(web_socket())) <= LONGEST_SOCKET_PATH:
         return unix_target(web_socket())
     return loopback_target(installation.port or ports.choose_loopback_port(config, node.served))
+
+
+def _listening_on(installation: Installation, target: str) -> Installation:
+    if target.startswith(UNIX):
+        return replace(installation, unix_socket=target.removeprefix(UNIX))
+    return replace(installation, port=ports.loopback_port_among([target]))
 
 
 def _add_edit(plan: Plan, node: Node, rights: Rights, arguments: list[str]) -> None:

@@ -181,6 +181,12 @@ async def test_without_tailscale_it_works_locally_and_tailscale_can_come_later(b
         assert response.status == 200
 
 
+async def test_no_tailscale_sets_up_the_service_while_tailscale_is_down(box):
+    box.set("tailscale", backend="NeedsLogin")
+    assert f"http://127.0.0.1:{box.port}/" in (await box.set_up("--no-tailscale")).out
+    assert "Removed" in (await box.set_up("--remove", "--no-tailscale")).out
+
+
 async def test_another_proxy_keeps_tailscale_out_of_it(box):
     box.configure('public_url = "https://vigilo.example.org"')
     assert "https://vigilo.example.org" in (await box.set_up()).out
@@ -189,7 +195,8 @@ async def test_another_proxy_keeps_tailscale_out_of_it(box):
 
 async def test_without_systemd_it_maps_the_server_that_runs_by_hand(box, tmux):
     box.set("manager", booted=False)
-    ran = await box.vigilo("setup", "--no-tailscale")
+    ran = await box.vigilo("setup", "--loopback")
+    assert not box.handlers(), "nothing may lead to a port that nobody holds"
     assert ran.status == 1 and f"serve --tmux {box.bin}/tmux --port {box.port}" in ran.out
     async with Server(tmux) as server:
         await box.set_up()
