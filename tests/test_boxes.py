@@ -13,10 +13,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.harness.push import PushService
 from tests.harness.server import Server, run_cli, write_config
 from tests.harness.sshd import SshBox
 from tests.harness.tmux import TmuxServer
 from tests.harness.waiting import eventually
+from vigilo.alerts.transitions import UNREACHABLE_SECONDS
 from vigilo.tmux.capture import list_panes, sweep
 from vigilo.tmux.machine import find_repos
 from vigilo.tmux.server import Unreachable
@@ -232,3 +234,21 @@ async def test_repositories_are_named_as_they_are_here(box):
     found = await find_repos(box.client(), folders)
     assert found == {folder: repo_name(folder) for folder in folders}
     assert list(found.values()) == [None, "shop; x", None, "shop; x", "module", None]
+
+
+@pytest.mark.timeout(240)
+async def test_an_outage_is_one_push_and_its_end_is_none(tmux, box):
+    box.tmux.agent("working", "keep working")
+    async with PushService() as service, watching(tmux, box) as server:
+        phone = await service.subscribe(server)
+        await server.card("working", state="work")
+        box.tmux.agent("asking", "run both scripts")
+        assert "asking" in (await phone.next()).title
+        box.freeze()
+        outage = await phone.next(UNREACHABLE_SECONDS + 40)
+        assert ("far" in outage.title, "not answering" in outage.body) == (True, True)
+        box.resume()
+        await server.card("asking", state="ask", unreachable=None)
+        box.tmux.agent("later", "run both scripts")
+        assert "later" in (await phone.next()).title
+        assert len(phone.pushes) == 3

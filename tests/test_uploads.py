@@ -104,6 +104,9 @@ async def test_the_command_line_replies_with_the_path(place, home):
     assert (await run_cli("send", "work", home / "my shot.png", "-m", "look at", stdin="y\n")).status == 0
     [path] = place.files()
     assert (place.agent.prompts, path.suffix) == ([f"look at {path}"], ".png")
+    await place.server.card("work", state="wait")
+    assert (await run_cli("send", "work", home / "my shot.png", stdin="y\n")).status == 0
+    assert place.agent.prompts[1].startswith(f"See {place.folder}/")
 
     piped = await run_cli("send", "work", "-", "--no-reply", stdin="a log")
     assert Path(piped.out.strip()).read_text() == "a log"

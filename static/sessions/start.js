@@ -24,7 +24,7 @@ function pills(legend, onchange) {
     offer(values, preferred) {
       const chosen = values.find((value) => value === preferred) ?? values[0];
       const radio = (/** @type {string} */ value) => h("input", { type: "radio", name: legend, value, checked: value === chosen });
-      fill(row, values.map((value) => h("label", { class: "pill" }, radio(value), value)));
+      fill(row, values.map((value) => h("label", { class: "pill" }, radio(value), value || "Main")));
     },
   };
 }
@@ -96,7 +96,8 @@ export function showStart() {
     setTimeout(() => (card ? openCard(card.id) : toast("It started, and has finished already.")));
   }
 
-  const servers = /** @type {Server[]} */ (topics.get("servers") ?? []).map(({ name }) => name);
+  // The first server is the one that the API means when none is named.
+  const servers = /** @type {Server[]} */ (topics.get("servers") ?? []).map(({ name }, index) => (index ? name : ""));
   server.offer(servers);
   server.element.hidden = servers.length < 2;
   const { form, report } = openForm({

@@ -2,6 +2,7 @@
 import { api, cardPath } from "../core/api.js";
 import { button, h, setText } from "../core/dom.js";
 import { openDialog } from "../core/overlays.js";
+import { draftOf } from "../sheet/drafts.js";
 
 const SIZE_LIMIT = 25 * 1024 * 1024;
 /** A quick upload needs no dialog, which would close the keyboard. */
@@ -32,7 +33,8 @@ export async function attach(files, box) {
   } finally {
     clearTimeout(waiting);
     close();
-    // The spaces keep a path from running into the words around it.
-    if (paths.length) box.insert(` ${paths.join(" ")} `);
+    // Agents take a path that opens a message for a slash command, or rewrite it.
+    const lead = draftOf(box.card.id).trim() ? " " : box.card.agent ? "See " : "";
+    if (paths.length) box.insert(`${lead}${paths.join(" ")} `);
   }
 }

@@ -38,7 +38,9 @@ def command(
     if no_reply:
         click.echo(printable("\n".join(each["path"] for each in stored)))
         return
-    text = " ".join(filter(None, [message, *(each["text"] for each in stored)]))
+    # Agents take a path that opens a message for a slash command, or rewrite it.
+    lead = message or ("See" if card["agent"] else "")
+    text = " ".join(filter(None, [lead, *(each["text"] for each in stored)]))
     context.invoke(reply.command, card_name=card["id"], text=text, draft=draft, fingerprint=fingerprint)
 
 
