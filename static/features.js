@@ -8,4 +8,5 @@ export const features = [
   () => import("./sessions/feature.js"),
   () => import("./uploads/feature.js"),
   () => import("./receipts/feature.js"),
+  () => import("./alerts/feature.js"),
 ];
