@@ -123,7 +123,7 @@ async def _outcome(response: aiohttp.ClientResponse) -> Outcome:
         wait = retry_seconds(response.headers.get("Retry-After", ""), time.time())
         return Outcome(f"{answered}: it is busy or down.", retry_after=wait)
     if status in (401, 403):
-        advice = "check the box's clock and `push_subject`, then turn notifications off and on"
+        advice = "check the box's clock and push_subject, then turn notifications off and on"
         return Outcome(f"{answered}: {advice}.")
     return Outcome(f"{answered}; turn notifications off and on.")
 

@@ -51,7 +51,7 @@ async function drawOn(container, { last_success, last_error }) {
   const test = async () => {
     /** @type {{results: {ok: boolean, message: string}[]}} */
     const { results } = await api("POST", "api/push/test");
-    toast(results.some(({ ok }) => ok) ? "Sent. It should arrive in a moment." : results[0]?.message ?? "This device was not subscribed.");
+    toast(results.some(({ ok }) => ok) ? "Sent. It should arrive in a moment." : "The test could not be sent.");
   };
   const last = last_success ? ` The last was sent ${age(last_success * 1000)} ago.` : "";
   bell.hidden = !last_error;
@@ -60,7 +60,7 @@ async function drawOn(container, { last_success, last_error }) {
     problem(last_error && `The last notification failed. ${last_error}`),
     await preferencesGroup(),
     h("div", { class: "actions" }, action("Send a test", test), action("Turn off", turnOff)),
-    h("p", { class: "hint" }, `On for this device.${last} They wait while you are typing at the desk or using this app.`),
+    h("p", { class: "hint" }, `Notifications wait while you are typing at the desk or using this app.${last}`),
   );
 }
 

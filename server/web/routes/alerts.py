@@ -45,6 +45,7 @@ async def run_alerts(hub: Hub) -> AsyncIterator[None]:
 @routes.http("POST", "/api/sessions/{id}/mute")
 async def mute(call: Call, body: Mute) -> Muted:
     """Send no pushes for this card for so many minutes. 0 unmutes, and null mutes until then."""
+    await call.hub.watcher.ready()
     until = None if body.minutes is None else _after(body.minutes) or 0
     await call.hub.get(Alerts).choices.mute(call.pane.id, until)
     return Muted(until != 0, until or None)
