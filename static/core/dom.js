@@ -78,7 +78,7 @@ export const ICONS = {
   back: "m15 5-7 7 7 7",
   check: "m5 12.5 4.5 4.5L19 7.5",
   close: "m6 6 12 12M18 6 6 18",
-  more: "M5 11.5v1m7-1v1m7-1v1",
+  more: "M5 12h.01M12 12h.01M19 12h.01",
   pencil: "m5 19 1-4L16.5 4.5l3 3L9 18zM14 7l3 3",
   plus: "M12 5v14M5 12h14",
   send: "M12 19V5m-6 6 6-6 6 6",

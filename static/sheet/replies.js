@@ -109,7 +109,12 @@ export async function sendReply(card, reply) {
 /** Settles the replies that were on their way when the app was closed. */
 export function settleLeftovers() {
   for (const name of stored.keys().filter((key) => key.startsWith(SENDING))) {
-    settle(name.slice(SENDING.length), stored.get(name) ?? "").then(() => stored.set(name, null));
+    settle(name.slice(SENDING.length), stored.get(name) ?? "").then((echo) => {
+      stored.set(name, null);
+      // Its card may be a tile by now, and its text is still in the box.
+      if (echo !== "lost") toast("Your last reply was sent before the app closed.");
+      else toast("Your last reply did not get through before the app closed.");
+    });
   }
 }
 
