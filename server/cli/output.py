@@ -1,6 +1,7 @@
 """Printing for people and for scripts."""
 
 import json
+import unicodedata
 from collections.abc import Sequence
 
 import click
@@ -45,8 +46,8 @@ def print_invitation(code: str, url: str | None, expires_in: int) -> None:
 
 
 def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from wcwidth import wcswidth  # its tables take long to load
-
-    return int(wcswidth(text))
+    # wcwidth is more exact, but loading its tables would double the time of `vigilo ls`.
+    return sum(
+        2 if unicodedata.east_asian_width(each) in ("W", "F") else not unicodedata.combining(each)
+        for each in text
+    )

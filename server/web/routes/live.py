@@ -13,6 +13,9 @@ from vigilo.web.routing import Call, Routes, decode
 
 # Screens that only move are sent this often at most. A change of state or question goes at once.
 MOVING_SCREEN_SECONDS = 0.7
+# Heavy screens are sent less often still, to spare a metered connection.
+MOVING_BYTES_PER_SECOND = 20_000
+LONGEST_REST_SECONDS = 5
 
 routes = Routes()
 
@@ -50,10 +53,13 @@ class _Sheet:
             while True:
                 self._changed.clear()
                 self._urgent.clear()
+                rest = MOVING_SCREEN_SECONDS
                 if message := feed.message(self._hub.watcher.cards(), self._hub.topics()):
-                    await self._socket.send_frame(msgspec.json.encode(message), WSMsgType.TEXT)
+                    await self._socket.send_frame(encoded := msgspec.json.encode(message), WSMsgType.TEXT)
+                    if message["type"] == "change":
+                        rest = min(max(rest, len(encoded) / MOVING_BYTES_PER_SECOND), LONGEST_REST_SECONDS)
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._urgent.wait(), MOVING_SCREEN_SECONDS)
+                    await asyncio.wait_for(self._urgent.wait(), rest)
                 await self._changed.wait()
 
 
