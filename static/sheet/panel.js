@@ -58,7 +58,8 @@ export class Panel {
     this.#card = card;
     this.box = new ReplyBox(card, this.#gate);
     fill(this.#controls, this.#options, this.#keys, this.box.element);
-    const footer = h("div", { class: "card-foot" }, this.#footer, this.#progress);
+    const more = button("Read more", () => attempt(() => readMore(this.#card)), "quiet");
+    const footer = h("div", { class: "card-foot" }, more, this.#footer, this.#progress);
     fill(this.element, this.#warning, this.#question, this.#controls, footer);
   }
 
@@ -99,7 +100,6 @@ export class Panel {
     const interrupt = () => send({ key: "Interrupt" });
     fill(
       this.#footer,
-      button("Read more", () => attempt(() => readMore(this.#card)), "quiet"),
       state === "dead" && button("Dismiss", () => attempt(() => api("POST", cardPath(id, "dismiss"))), "quiet"),
       unseen && state !== "dead" && h("button", { class: "button quiet", "data-folds": true, onclick: () => markSeen(this.#card) }, "Mark seen"),
       can_interrupt && state !== "ask" && this.#gate.button({ class: "button quiet bad" }, "Interrupt", interrupt),

@@ -1,5 +1,7 @@
 """Lost responses, dead sockets and servers that do not answer."""
 
+import asyncio
+
 from playwright.async_api import expect
 
 from tests.browser.pages import allow_errors, card, open_card, option
@@ -73,6 +75,25 @@ async def test_a_silent_network_marks_the_sheet_stale_and_disables_answering(tmu
         await expect(phone.locator(".stale-banner")).to_be_hidden()
         await option(phone, "billing", 3).tap()
         assert await eventually(lambda: agent.answers) == [("npm run lint", 3)]
+
+
+async def test_a_token_refused_for_arriving_late_is_kept(tmux, phone):
+    tmux.session("shell")
+    stalled = []
+
+    async def stall_the_first(socket):
+        if stalled:
+            socket.connect_to_server()
+        else:
+            stalled.append(socket)
+
+    await phone.route_web_socket("**/api/live", stall_the_first)
+    await phone.reload()
+    await eventually(lambda: stalled)
+    await asyncio.sleep(5.2)  # longer than a prompt refusal takes
+    await stalled[0].close(code=4401)
+
+    await expect(card(phone, "shell")).to_be_visible()
 
 
 async def test_text_outlives_a_restart_of_the_server(tmux, server, phone):
