@@ -53,12 +53,14 @@ class Uploads:
             return await self._store_here(name, _limited(content))
         data = b"".join([chunk async for chunk in _limited(content)])
         patience = BOX_SECONDS + len(data) / SLOWEST_BYTES_PER_SECOND
-        finished = await tmux.shell(_STORE_ON_BOX, name, str(len(data)), stdin=data, patience=patience)
+        try:
+            finished = await tmux.shell(_STORE_ON_BOX, name, str(len(data)), stdin=data, patience=patience)
+        finally:  # the file may be there even if the answer was lost
+            with suppress(VigiloError):  # the sheet reports a disk that is full
+                await self._boxes.update(lambda boxes: boxes | {tmux.label}, even_unsaved=True)
         if finished.status:
             cause = finished.complaint.rpartition(": ")[2] or "it did not arrive whole"
             raise VigiloError("storage", f"Cannot store the file on {tmux.label}: {cause}.", 507)
-        with suppress(VigiloError):  # the sheet reports a disk that is full
-            await self._boxes.update(lambda boxes: boxes | {tmux.label}, even_unsaved=True)
         return finished.output.decode(errors="replace")
 
     async def expire(self, servers: Iterable[Tmux]) -> None:

@@ -18,6 +18,7 @@ from tests.harness.server import Server, run_cli, write_config
 from tests.harness.sshd import SshBox
 from tests.harness.tmux import TmuxServer
 from tests.harness.waiting import eventually
+from tests.terminal.rig import Recorder, back_to, everything, terminal
 from vigilo.alerts.transitions import UNREACHABLE_SECONDS
 from vigilo.tmux.capture import list_panes, sweep
 from vigilo.tmux.machine import find_repos
@@ -252,3 +253,21 @@ async def test_an_outage_is_one_push_and_its_end_is_none(tmux, box):
         box.tmux.agent("later", "run both scripts")
         assert "later" in (await phone.next()).title
         assert len(phone.pushes) == 3
+
+
+async def test_the_terminal_works_on_a_box_and_leaves_nothing(home, tmux):
+    with SshBox(home, login_script="echo Welcome") as box:
+        pane = await Recorder(box.tmux, "mine").ready()
+        before = everything(box.tmux)
+        async with watching(tmux, box) as server:
+            async with terminal(server, await server.card("mine")) as phone:
+                await phone.sees("mine")
+                await phone.type("ō\r~.\x03")  # ssh would take `~.` as the order to hang up
+                await pane.receives("ō\r~.\x03")
+                await phone.hears("layout", fitted=True)
+                assert box.tmux.value("mine", "pane_width") == "45"
+            await back_to(box.tmux, before)
+            async with terminal(server, await server.card("mine")) as phone:
+                box.stop()
+                await phone.hears("ended")
+            await back_to(box.tmux, before)

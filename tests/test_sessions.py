@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 from tests.harness.server import Server, run_cli, write_config
 from tests.harness.sshd import SshBox
+from tests.harness.waiting import eventually
+from tests.terminal.rig import terminal
 from vigilo.config import Config, Profile
 from vigilo.errors import VigiloError
 from vigilo.profiles import DEFAULT_PROFILES, profile_argv, takes_prompt
@@ -155,3 +157,13 @@ def test_a_profile_may_not_run_the_prompt(command):
 def test_a_script_may_take_the_prompt_as_a_parameter():
     command = ("bash", "-lc", 'agent -c "$1"', "bash")
     assert profile_argv(with_profile(*command, "{prompt}"), "own", "a; b") == [*command, "a; b"]
+
+
+async def test_an_open_terminal_does_not_keep_an_ended_session_alive(place):
+    server, tmux, _ = place
+    tmux.session("work")
+    card = await server.card("work")
+    async with terminal(server, card) as phone:
+        assert (await server.call("POST", f"/api/sessions/{card['id']}/end", {})).status == 200
+        await phone.hears("ended")
+        await eventually(lambda: not sessions(tmux))

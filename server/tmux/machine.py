@@ -7,6 +7,8 @@ from pathlib import PurePosixPath
 from vigilo.errors import VigiloError
 from vigilo.tmux.server import NoServer, Tmux
 
+SLOW_LOGIN_SECONDS = 10
+
 _FIND_FOLDER = """
 IFS= read -r folder
 cd || cd /
@@ -76,4 +78,8 @@ async def find_repos(tmux: Tmux, folders: Iterable[str]) -> dict[str, str | None
 
 async def _ask(tmux: Tmux, script: str, lines: Iterable[str]) -> list[str]:
     stdin = "".join(f"{line}\n" for line in lines).encode(errors="surrogateescape")
-    return (await tmux.shell(script, stdin=stdin)).output.decode(errors="replace").split("\n")[:-1]
+    return (
+        (await tmux.shell(script, stdin=stdin, patience=SLOW_LOGIN_SECONDS))
+        .output.decode(errors="replace")
+        .split("\n")[:-1]
+    )
