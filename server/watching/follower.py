@@ -191,6 +191,8 @@ class Follower:
                     self.tmux, raw, place, self._patterns.patterns, monotonic()
                 )
                 self._put(pane, place)
+                # A listing that was overtaken on its way may have missed it.
+                self.vanished = [other for other in self.vanished if other.id != pane.id]
                 self._on_change(True)
             else:
                 self._owed.add(raw.pane_id)
@@ -229,9 +231,10 @@ class Follower:
                     if header and not (pane and pane.raw.header == header and pane.raw.is_final):
                         self._owed.add(pane_id)
                 owed, self._owed = self._owed & self._places.keys(), set()
-                started = monotonic()
+                held = {pane_id: self.panes[pane_id].raw for pane_id in owed & self.panes.keys()}
                 for raw in await capture_panes(self.tmux, owed) if owed else ():
-                    if self._looked_at.get(raw.pane_id, -math.inf) < started:
+                    # A frame that arrived in the meantime may be the newer of the two.
+                    if raw.pane_id not in self.panes or self.panes[raw.pane_id].raw is held.get(raw.pane_id):
                         self._take_frame(raw)
             except VigiloError:
                 return  # the sweep meets the same fault, and reports it
