@@ -36,8 +36,10 @@ async def paired_page(browser: Browser, server: Server, device: dict, url: str |
 
 async def first_load(browser: Browser, server: Server) -> dict:
     """What a paired device with an empty cache fetches."""
-    page = await paired_page(browser, server, PHONE)
-    await page.reload(wait_until="networkidle")
+    paired = await paired_page(browser, server, PHONE)
+    page = await new_page(browser, **PHONE, storage_state=await paired.context.storage_state())
+    await paired.context.close()
+    await page.goto(server.url, wait_until="networkidle")
     sizes = await page.evaluate(TRANSFERRED)
     await page.context.close()
     return {"compressed_kb": round(sum(sizes) / 1000, 1), "requests": len(sizes)}

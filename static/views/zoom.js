@@ -19,9 +19,10 @@ async function grow(overlay, screen, direction) {
   const scale = small.width / large.width;
   const from = {
     transform: `translate(${small.x - large.x}px, ${small.y - large.y}px) scale(${scale})`,
-    clipPath: `inset(0 0 ${large.height - small.height / scale}px round ${10 / scale}px)`,
+    height: `${small.height / scale}px`,
+    borderRadius: `${10 / scale}px`,
   };
-  const frames = [from, { transform: "none", clipPath: "inset(0 0 0 round 0)" }];
+  const frames = [from, { transform: "none", height: `${large.height}px`, borderRadius: "0" }];
   if (direction === "reverse") frames.reverse();
   await overlay.animate(frames, { duration: 260, easing: "cubic-bezier(0.2, 0.8, 0.2, 1)" }).finished;
 }

@@ -99,7 +99,7 @@ async def test_a_tapped_screen_grows_from_its_place_and_back_returns(tmux, phone
     start = await eventually(lambda: phone.evaluate("window.start"))
     await phone.go_back()
 
-    assert [round(start[side] - small[side]) for side in ("x", "y", "width")] == [0, 0, 0]
+    assert [round(start[side] - small[side]) for side in ("x", "y", "width", "height")] == [0] * 4
     await expect(phone.locator(".zoom")).to_have_count(0)
     await expect(card(phone, "b-shell")).to_be_visible()
 
