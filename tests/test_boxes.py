@@ -226,6 +226,15 @@ async def test_an_ssh_config_made_for_logging_in_does_not_get_in_the_way(box):
     assert (await list_panes(box.client())).places
 
 
+async def test_a_box_is_reached_through_a_jump_host(home, box):
+    box.tmux.session("shell")
+    with SshBox(home, "gate") as gate:
+        with (box.folder / "ssh_config").open("a") as config:
+            config.write(f"ProxyJump gate\n{(gate.folder / 'ssh_config').read_text()}")
+        assert all([(await list_panes(box.client())).places for _ in range(2)])
+        assert (gate.logins, box.logins) == (1, 1)
+
+
 async def test_repositories_are_named_as_they_are_here(box):
     for folder in ("shop; x/.git/worktrees/fix", "shop; x/src/deep", "fix", "module", "plain"):
         (box.home / folder).mkdir(parents=True)
