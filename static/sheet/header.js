@@ -8,6 +8,7 @@ import { needsYou } from "./status.js";
 const summary = h("p", { class: "summary", role: "status" });
 const items = h("div", { class: "header-items" });
 const openSettings = () => attempt(async () => (await import("../views/settings.js")).showSettings());
+const narrow = matchMedia("(max-width: 520px)");
 const countChanged = changeDetector();
 
 export const header = h(
@@ -26,10 +27,11 @@ function count() {
   const questions = needing.filter(({ state }) => state === "ask").length;
   const stuck = needing.filter(({ state, unsure }) => state === "dead" || (unsure && state !== "ask")).length;
   const counts = { [questions > 1 ? "questions" : "question"]: questions, unseen: total - questions - stuck, stuck };
-  const parts = Object.entries(counts).map(([word, count]) => count && `${count} ${word}`);
+  const parts = Object.entries(counts).flatMap(([word, count]) => (count ? `${count} ${word}` : []));
+  const text = parts.length > 1 && narrow.matches ? `${total} need you` : parts.join(" · ");
   const calm = cards.size > 0 ? "All quiet" : "";
   const live = feed.status === "live";
-  setText(summary, live ? parts.filter(Boolean).join(" · ") || calm : feed.status === "stale" ? "Offline" : "");
+  setText(summary, live ? text || calm : feed.status === "stale" ? "Offline" : "");
   summary.classList.toggle("needed", live && total > 0);
   if (!live || !countChanged(total)) return;
   document.title = total ? `(${total}) vigilō` : "vigilō";
@@ -39,4 +41,6 @@ function count() {
 
 cardsChanged.on(count);
 feed.changed.on(count);
-registry.changed.on(() => arrangeChildren(items, registry.headerItems));
+narrow.addEventListener("change", count);
+// Features load in no fixed order, and a button must be in the same place at every start.
+registry.changed.on(() => arrangeChildren(items, registry.headerItems.sort((a, b) => b.title.localeCompare(a.title))));
