@@ -50,10 +50,10 @@ class Attachment:
     async def open(self) -> None:
         """Not to be cancelled, or `close` could miss what it started."""
         window = await look(self._tmux, self._frame)
-        if window is None:
+        if window is None or window.orphaned:
             raise ending("gone")
-        self.helper = HelperSession(self._tmux, self._frame, window.id)
-        await self.helper.create(self._home)
+        self.helper = HelperSession(self._tmux, self._frame, window.id, self._home)
+        await self.helper.create()
         window = await self._arrange()
         environment = {**os.environ, "TERM": TERM}
         if self._tmux.socket:
@@ -105,6 +105,8 @@ class Attachment:
             raise ending("gone")
         if window.id != self.helper.window_id:
             raise ending("moved")
+        if window.orphaned:
+            raise ending("gone")
         self.pane_dead = window.pane_dead
         return window
 
@@ -116,7 +118,7 @@ class Attachment:
         if insisted or not self._fitted_to_another(window):
             if self._insists or not (window.at_desk or window.pane_dead):
                 # What somebody at the desk does to a fitted window stands.
-                displaced = not window.at_desk and (window.hides(pane) or window.pane_size != size)
+                displaced = not window.at_desk and not (window.is_filled_by(pane) and window.size == size)
                 if insisted or displaced or (window.fitted_to, self._fitted_size) != (name, size):
                     await fit(self._tmux, window, pane, size, name)
                     self._fitted_size = size

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from time import monotonic
 from typing import cast
 
 from aiohttp import WSMsgType, web
@@ -15,8 +16,7 @@ from vigilo.terminal.output import Output
 from vigilo.tmux import keytable
 from vigilo.tmux.attach import ATTACH_SECONDS
 from vigilo.tmux.window import Size
-from vigilo.watching.pane import Pane
-from vigilo.web.routing import decode
+from vigilo.web.routing import Call, decode
 
 # tmux announces a change of layout, but not that somebody has sat down at the desk or left it.
 LOOK_SECONDS = 1.0
@@ -26,15 +26,16 @@ LAST_WORDS_SECONDS = 0.3
 
 
 class Bridge:
-    def __init__(
-        self, pane: Pane, socket: web.WebSocketResponse, hello: messages.Hello, on_touch: Callable[[], None]
-    ) -> None:
+    def __init__(self, call: Call, socket: web.WebSocketResponse, hello: messages.Hello) -> None:
+        pane, transport = call.pane, call.request.transport
+        if transport is None:
+            raise ConnectionResetError
         self._socket = socket
-        self._on_touch = on_touch
+        self._hub = call.hub
         self._changed = asyncio.Event()
         self._replaced = False
         self._parser = InputParser()
-        self._output = Output(socket, hello.acks, self._changed.set)
+        self._output = Output(socket, transport, hello.acks, self._changed.set)
         self._attachment = Attachment(pane, Size(hello.cols, hello.rows), self._output.say)
         self._attachment.insist_on_fit(hello.fit)
         self._opening = asyncio.create_task(self._attachment.open())
@@ -109,7 +110,7 @@ class Bridge:
                     await attachment.write(piece.text)
                 case Pasted():
                     await attachment.paste(pastable(piece.text))
-            self._on_touch()
+            self._hub.touched_at = monotonic()
 
     async def _obey(self, message: messages.Control) -> None:
         attachment = self._attachment
@@ -125,13 +126,13 @@ class Bridge:
                 attachment.insist_on_fit(message.on)
                 self._changed.set()
             case messages.Scroll():
-                self._on_touch()
+                self._hub.touched_at = monotonic()
                 key = keytable.SCROLL_UP if message.lines < 0 else keytable.SCROLL_DOWN
                 await attachment.write(key * abs(message.lines))
             case messages.Live():
                 await attachment.write("", leave_history=True)
             case messages.Paste():
-                self._on_touch()
+                self._hub.touched_at = monotonic()
                 pasted = await attachment.paste(pastable(message.text))
                 self._output.say(messages.PasteResult(pasted))
                 if pasted and message.enter:

@@ -63,6 +63,9 @@ class InputParser:
         self._paste: str | None = None
 
     def feed(self, data: bytes) -> Iterator[Input]:
+        if len(data) == 1 and data != b"\x1b" and data.isascii() and self._paste is None:
+            yield Keys(data.decode())  # nearly every frame, and the one whose echo a person waits for
+            return
         text = self._decoder.decode(data)
         while text:
             if self._paste is None:

@@ -15,15 +15,26 @@ from vigilo.terminal.pty import Pty
 WAITING_LIMIT = 32 * 1024
 UNACKNOWLEDGED_LIMIT = 128 * 1024
 FRAME_LIMIT = 4096
+# RFC 6455, section 5.2.
+_WHOLE_BINARY_FRAME = 0x82
+_LONG_FRAME = 126
 # tmux resets the keypad only as it leaves, and then wipes the screen that the person may still want to read.
 _LEAVING = b"\x1b[?1l\x1b>"
+_RETURNING = b"\x1b[?1h\x1b="  # after a lock
 
 
 class Output:
-    def __init__(self, socket: web.WebSocketResponse, acks: bool, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        socket: web.WebSocketResponse,
+        transport: asyncio.Transport,
+        acks: bool,
+        on_change: Callable[[], None],
+    ) -> None:
         self.attached = asyncio.Event()
         self.finished = False
         self._socket = socket
+        self._transport = transport
         self._acks = acks
         self._on_change = on_change
         self._frames: deque[tuple[bytes, WSMsgType]] = deque()
@@ -52,9 +63,9 @@ class Output:
         while True:
             await self._filled.wait()
             self._filled.clear()
-            await self.flush()
+            await self._flush()
 
-    async def flush(self) -> None:
+    async def _flush(self) -> None:
         while self._frames:
             data, kind = self._frames.popleft()
             await self._socket.send_frame(data, kind)
@@ -72,16 +83,29 @@ class Output:
         if self._change_mark in recent:
             self.attached.set()
             self._on_change()
-        if self._leaving:
+        if self._leaving and _RETURNING not in data:
             return
-        if self.attached.is_set() and _LEAVING in data:
-            self._leaving = True
+        self._leaving = self.attached.is_set() and _LEAVING in data
+        if self._leaving:
             data = data.partition(_LEAVING)[0]
-        self._frames.append((data, WSMsgType.BINARY))
-        self._filled.set()
-        self._waiting += len(data)
+        if not self._send_at_once(data):
+            self._frames.append((data, WSMsgType.BINARY))
+            self._filled.set()
+            self._waiting += len(data)
         self._unacknowledged += len(data) if self._acks else 0
         self._regulate()
+
+    def _send_at_once(self, data: bytes) -> bool:
+        """aiohttp sends only from a coroutine, which would cost each echo another turn of the loop."""
+        transport = self._transport
+        if self._frames or self._socket.closed:
+            return False
+        if transport.is_closing() or transport.get_write_buffer_size():
+            return False
+        size = len(data)
+        length = (size,) if size < _LONG_FRAME else (_LONG_FRAME, *divmod(size, 256))
+        transport.write(bytes((_WHOLE_BINARY_FRAME, *length)) + data)
+        return True
 
     def _regulate(self) -> None:
         full = self._waiting > WAITING_LIMIT or self._unacknowledged > UNACKNOWLEDGED_LIMIT

@@ -9,7 +9,7 @@ from contextlib import suppress
 from vigilo.errors import VigiloError
 from vigilo.tmux.window import Size
 
-READ_BYTES = 64 * 1024
+READ_BYTES = 0xFFFF  # what fits a WebSocket frame with a two-byte length
 
 
 class Pty:

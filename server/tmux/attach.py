@@ -34,63 +34,93 @@ _OPTIONS = {
 
 
 class HelperSession:
-    def __init__(self, tmux: Tmux, frame: Frame, window_id: str) -> None:
+    """A tmux command that names no session means the one last used, and that will be this one.
+
+    So a window that somebody makes meanwhile can land here. It is moved `home`, to the session of the pane.
+    """
+
+    def __init__(self, tmux: Tmux, frame: Frame, window_id: str, home: str) -> None:
         self.name = TERMINAL_SESSION_PREFIX + secrets.token_hex(4)
         self.window_id = window_id
         self._tmux = tmux
         self._frame = frame
+        self._move_home = f"move-window -d -t '{home}:'"
 
     @property
     def change_mark(self) -> bytes:
         """Comes in the client's output once it is attached, and again when the window has changed."""
         return self.name.encode()
 
-    async def create(self, home: str) -> None:
-        """`home` is the id of the session that the window belongs to."""
+    async def create(self) -> None:
         name = self.name
-        # A tmux command that names no session means the one last used, which will be this one.
-        hooks = {
-            "window-linked": when(f"#{{!=:#{{window_id}},{self.window_id}}}", f"move-window -d -t '{home}:'"),
-            "session-renamed": "kill-session",
-        }
         options = {**_OPTIONS, "key-table": name, "set-titles-string": f"{name} {_WATCHED}"}
+        send_home = quoted(when(f"#{{!=:#{{window_id}},{self.window_id}}}", self._move_home))
         commands = [
             f"run -b {quoted(self._janitor())}",
-            f"new-session -d -E -s {name} cat -",
+            await self._new_session(),
             *(f"set -t {name} {option} {quoted(value)}" for option, value in options.items()),
             *bind_keys(name, self._frame.pane_id),
             f"link-window -k -s {self.window_id} -t {name}:^",
-            *(f"set-hook -t {name} {hook} {quoted(command)}" for hook, command in hooks.items()),
+            # Under another name nobody would remove it.
+            f"set-hook -t {name} session-renamed kill-session",
+            # In tmux 3.2 `window-linked` belongs to windows, and would stay on the person's own.
+            when(
+                "#{m:3.2*,#{version}}",
+                f"set-hook -t {name} after-new-window {send_home}",
+                f"set-hook -t {name} window-linked {send_home}",
+            ),
         ]
         finished = await self._tmux.script(" ; ".join(commands))
         if finished.status:
             raise VigiloError("no_terminal", f"tmux could not open a terminal: {finished.complaint}.", 503)
 
+    async def _new_session(self) -> str:
+        command = f"new-session -d -E -s {self.name} cat -"
+        if (await self._tmux.run("show", "-gwv", "window-size")).output.strip() != b"manual":
+            return command
+        # With that setting, a new window crashes tmux 3.3 to 3.6, and every session with it.
+        return f"set -gw window-size latest ; {command} ; set -gw window-size manual"
+
     def client_command(self) -> list[str]:
         attach = "attach", "-E", "-f", "ignore-size,active-pane", "-t", self.name
-        end_with_client = "set", "-t", self.name, "destroy-unattached", "on"
-        return self._tmux.command("-T", "256,RGB,title", *attach, ";", *end_with_client, tty=True)
+        return self._tmux.command("-T", "256,RGB,title", *attach, tty=True)
 
     async def paste(self, text: str) -> bool:
         """Whether it was pasted. However long it is, a paste reaches its own pane or none."""
         frame = self._frame
-        alive = f"#{{==:#{{pid}} #{{pane_id}} #{{pane_dead}},{frame.server_pid} {frame.pane_id} 0}}"
+        facts = "#{pid} #{pane_id} #{pane_dead} #{pane_input_off}"
+        alive = f"#{{==:{facts},{frame.server_pid} {frame.pane_id} 0 0}}"
         return await guard.send_text(self._tmux, frame, alive, text)
 
     async def remove(self) -> None:
-        await self._tmux.script(f"kill-session -t ={self.name}\n{self._tidying()}")
+        await self._tmux.script(self._removal())
 
-    def _tidying(self) -> str:
-        return "\n".join([*unbind_keys(self.name, self._frame.pane_id), unfit_if_unwatched(self.window_id)])
+    def _removal(self) -> str:
+        """A script that does no harm when it runs twice."""
+        name = self.name
+        move = f"{self._move_home} -s ={name}:#{{window_id}} ; "
+        strays = f"#{{W:#{{?#{{==:#{{window_id}},{self.window_id}}},,{move}}}}}"
+        commands = [
+            when(
+                f"#{{==:#{{session_name}},{name}}}",
+                f"run -C -t ={name}: {quoted(strays)}",
+                target=f"={name}:",
+            ),
+            f"kill-session -t ={name}",
+            *unbind_keys(name, self._frame.pane_id),
+            unfit_if_unwatched(self.window_id),
+        ]
+        return "\n".join(commands)
 
     def _janitor(self) -> str:
-        """A job inside tmux that tidies up once the session has ended, even if this process was killed."""
+        """A job inside tmux that removes the session once its client has gone, even if this process was killed."""
         binary = self._tmux.binary if self._tmux.box else shutil.which(self._tmux.binary) or self._tmux.binary
         # A job finds its own server through $TMUX. Output or a failure would be shown over somebody's pane.
         tmux = f"{shlex.quote(binary)} -u -N"
-        give_up = f"{tmux} set -t {self.name} destroy-unattached on"
+        state = "#{?session_attached,attached,#{?session_last_attached,left,waiting}}"
+        ask = f"{tmux} list-sessions -f '#{{==:#{{session_name}},{self.name}}}' -F '{state}'"
         return literal(
-            f"exec >/dev/null 2>&1; n=0; while sleep 1; {tmux} has-session -t ={self.name}; "
-            f"do n=$((n+1)); [ $n = {ATTACH_SECONDS} ] && {give_up}; done; "
-            f"printf '%s\\n' {shlex.quote(self._tidying())} | {tmux} source-file -; true"
+            f"exec >/dev/null 2>&1; n=0; while sleep 1; do case $({ask}) in attached) ;; "
+            f"waiting) n=$((n+1)); [ $n -le {ATTACH_SECONDS} ] || break ;; *) break ;; esac; done; "
+            f"printf '%s\\n' {shlex.quote(self._removal())} | {tmux} source-file -; true"
         )

@@ -42,14 +42,18 @@ class Window(NamedTuple):
     pane_in_mode: bool
     at_desk: bool  # a client other than a terminal of ours is attached to a session that holds it
     terminals: frozenset[str]
+    orphaned: bool  # its session was killed, and only a terminal keeps it alive
     fitted_to: str  # the terminal that last fitted it, which may have left; empty if it is as it was
+
+    def is_filled_by(self, pane: str) -> bool:
+        return self.active_pane == pane and (self.zoomed or len(self.panes) == 1)
 
     def hides(self, pane: str) -> bool:
         return self.zoomed and self.active_pane != pane
 
 
 async def look(tmux: Tmux, frame: Frame) -> Window | None:
-    """None if the pane is gone, or lives on only because a terminal holds its window."""
+    """None if the pane is gone."""
     holds_pane = f"#{{P:#{{?#{{==:#{{pane_id}},{frame.pane_id}}},1,}}}}"
     try:
         finished = await tmux.script(
@@ -70,7 +74,7 @@ async def look(tmux: Tmux, frame: Frame) -> Window | None:
             attached[name] = clients != "0"
     terminals = frozenset(name for name in attached if name.startswith(TERMINAL_SESSION_PREFIX))
     own = panes.get(frame.pane_id)
-    if own is None or int(own["pid"]) != frame.server_pid or terminals == attached.keys():
+    if own is None or int(own["pid"]) != frame.server_pid:
         return None
     return Window(
         id=own["window_id"],
@@ -87,6 +91,7 @@ async def look(tmux: Tmux, frame: Frame) -> Window | None:
         pane_in_mode=own["pane_in_mode"] != "0",
         at_desk=any(attached[name] for name in attached.keys() - terminals),
         terminals=terminals,
+        orphaned=terminals == attached.keys(),
         fitted_to=own["@vigilo-fit"],
     )
 

@@ -195,8 +195,8 @@ class TerminalView {
 
   /** @param {any} message */
   #hear(message) {
-    if (message.type === "pasted") this.#pastes.shift()?.(message.ok);
-    else if (message.type === "error") toast(message.message);
+    // A paste is the only message of ours that the server can refuse.
+    if (message.type === "pasted" || message.type === "error") this.#pastes.shift()?.(message.ok ?? false);
     else if (message.type === "layout") {
       // It takes its turn behind the output that was drawn for the old layout.
       this.#screen.xterm.write("", () => {

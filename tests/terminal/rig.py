@@ -129,9 +129,9 @@ def everything(tmux):
     panes = "#{session_name} #{window_id} #{window_active} #{window_layout} #{window_zoomed_flag} "
     panes += "#{pane_id} #{pane_active} #{pane_in_mode} #{pane_width}x#{pane_height}"
     state = [tmux("list-panes", "-a", "-F", panes), tmux("list-clients", "-F", "#{client_tty}")]
-    state += [tmux("list-buffers"), tmux("list-keys"), tmux("show", "-g"), tmux("show", "-gw")]
+    state += [tmux("list-buffers"), tmux("list-keys"), tmux("show", "-gH"), tmux("show", "-gwH")]
     for pane in tmux("list-panes", "-a", "-F", "#{pane_id}").split():
-        state += [tmux("show", *scope, "-t", pane, check=False) for scope in ((), ("-w",), ("-p",))]
+        state += [tmux("show", "-H", *scope, "-t", pane, check=False) for scope in ((), ("-w",), ("-p",))]
     return state
 
 

@@ -150,10 +150,11 @@ async def test_all_is_put_back_when_the_device_is_revoked(tmux, server, work):
 
 async def test_a_split_while_fitted_still_gets_the_size_back(tmux, server, work):
     card, pane = work
+    width = tmux.value(pane, "window_width")
     async with terminal(server, card):
         tmux("split-window", "-t", pane, *SHELL)
     await eventually(lambda: tmux("show", "-w", "-t", pane) == "")
-    assert [tmux.value(pane, name) for name in ("window_width", "window_zoomed_flag")] == ["120", "0"]
+    assert [tmux.value(pane, name) for name in ("window_width", "window_zoomed_flag")] == [width, "0"]
 
 
 async def test_history_scrolls_and_typing_leaves_it(tmux, server, work):
@@ -178,3 +179,28 @@ async def test_a_window_made_from_inside_belongs_to_the_real_session(tmux, serve
         await tmux.shows(pane, "48-ok")
     await eventually(lambda: tmux("list-sessions", "-F", "#{session_name}") == "work")
     assert "made" in tmux("list-windows", "-t", "work", "-F", "#{window_name}").split()
+
+
+async def test_the_persons_own_options_get_in_no_way(tmux, server, work):
+    card, pane = work
+    options = "base-index 1, renumber-windows on, status 2, pane-border-status top, aggressive-resize on, "
+    options += "remain-on-exit on, detach-on-destroy off, focus-events on, escape-time 5000, prefix C-a"
+    for option in options.split(", "):
+        tmux("set", "-g", *option.split())
+    before = everything(tmux)
+    async with terminal(server, card) as phone:
+        await phone.hears("layout", fitted=True, pane={"left": 0, "top": 1, "cols": 45, "rows": 29})
+        await phone.type("$((6*7))-ok\x01echo \r")
+        await tmux.shows(pane, "\n42-ok")
+    await back_to(tmux, before)
+
+
+async def test_manual_sizing_for_all_windows_does_not_crash_tmux(tmux, server, desk, work):
+    await sit_down(tmux, desk)
+    tmux("set", "-gw", "window-size", "manual")
+    before, arranged = everything(tmux), arrangement(tmux)
+    async with terminal(server, work[0]) as phone:
+        await phone.type("echo $((6*7))-ok\r")
+        await phone.sees("42-ok")
+        assert arrangement(tmux) == arranged
+    await back_to(tmux, before)

@@ -160,6 +160,8 @@ async def test_a_stream_of_keys_stops_with_its_pane(tmux, server, desk, command,
         streaming.cancel()
     tmux("send-keys", "-t", other.pane, "desk")
     await other.receives("desk")
+    await eventually(lambda: "vigilo-terminal" not in tmux("list-sessions"))
+    assert (mine.pane in tmux("list-panes", "-a", "-F", "#{pane_id}").split()) == (reason == "moved")
 
 
 async def test_nothing_is_typed_behind_a_zoomed_neighbour(tmux, server, desk):

@@ -1,10 +1,13 @@
 """How a terminal ends, and what it holds while it is open."""
 
 import asyncio
+import signal
+import sys
 
 import psutil
 import pytest
 
+from tests.harness.server import Server
 from tests.harness.waiting import eventually
 from tests.terminal.rig import back_to, everything, terminal, terminal_socket
 
@@ -29,7 +32,7 @@ async def test_an_exit_ends_it_without_wiping_the_screen(tmux, server, card):
 
 async def test_a_dead_pane_is_shown_and_then_ends(tmux, server, card):
     tmux("set", "-w", "-t", "work", "remain-on-exit", "on")
-    async with terminal(server, card) as phone:
+    async with terminal(server, card, cols=80, rows=24) as phone:
         await phone.type("clear; echo; echo; echo last-$((6*7)); sleep 0.2; exit\r")
         await phone.hears("ended", reason="dead")
     async with terminal(server, card, ready=False) as phone:
@@ -102,22 +105,45 @@ async def test_a_client_that_never_reads_costs_no_memory(tmux, server, card):
         await eventually(lambda: tmux.value("work", "pane_current_command") == "bash")
 
 
+async def test_a_phone_that_vanishes_is_given_up(tmux, server, card):
+    before = everything(tmux)
+    # A socket that is never read answers no heartbeat.
+    async with terminal_socket(server, card):
+        await eventually(lambda: tmux.value("work", "pane_width") == "45")
+        await eventually(lambda: "vigilo-terminal" not in tmux("list-sessions"), 60, interval=0.5)
+        await back_to(tmux, before)
+
+
+COUNTING_TASKS = """
+import asyncio, pathlib, signal
+from vigilo.cli import main
+signal.signal(signal.SIGUSR1, lambda *_: (pathlib.Path.home() / "tasks").write_text(str(len(asyncio.all_tasks()))))
+main()
+"""
+
+
 @pytest.mark.timeout(400)
-async def test_500_terminals_leave_nothing(tmux, server, card):
-    process = psutil.Process(server.process.pid)
+async def test_500_terminals_leave_nothing(tmux, home):
+    tmux.session("work")
+    async with Server(tmux, program=(sys.executable, "-c", COUNTING_TASKS)) as server:
+        card, process = await server.card("work"), psutil.Process(server.process.pid)
 
-    async def open_and_close(count):
-        for number in range(count):
-            # Every other one leaves while its terminal is still being set up.
-            async with terminal_socket(server, card) as socket:
-                while number % 2 and not isinstance((await socket.receive()).data, bytes):
-                    pass
+        async def count_tasks():
+            (home / "tasks").write_text("")
+            process.send_signal(signal.SIGUSR1)
+            return int(await eventually((home / "tasks").read_text))
 
-    before, descriptors = everything(tmux), process.num_fds()
-    await asyncio.gather(*(open_and_close(125) for _ in range(4)))
-    await back_to(tmux, before)
-    # The watcher's own tmux call, with its pipes, comes and goes.
-    await eventually(lambda: process.num_fds() <= descriptors + 3 and len(process.children()) <= 1)
-    assert not [child for child in process.children() if child.terminal()]
-    await eventually(lambda: len(psutil.Process(int(tmux.value("work", "pid"))).children()) == 2)
-    assert server.log.read_text().count("Task was destroyed") == 0
+        async def open_and_close(count):
+            for number in range(count):
+                # Every other one leaves while its terminal is still being set up.
+                async with terminal_socket(server, card) as socket:
+                    while number % 2 and not isinstance((await socket.receive()).data, bytes):
+                        assert not socket.closed
+
+        before, descriptors, tasks = everything(tmux), process.num_fds(), await count_tasks()
+        await asyncio.gather(*(open_and_close(125) for _ in range(4)))
+        await back_to(tmux, before)
+        # The watcher's own tmux call, with its pipes and tasks, comes and goes.
+        await eventually(lambda: process.num_fds() <= descriptors + 3 and len(process.children()) <= 1)
+        await eventually(lambda: len(psutil.Process(int(tmux.value("work", "pid"))).children()) == 1)
+        assert await count_tasks() <= tasks + 3

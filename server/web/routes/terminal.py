@@ -1,7 +1,6 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from time import monotonic
 
 import msgspec
 from aiohttp import WSMsgType, web
@@ -65,9 +64,6 @@ async def _serve(call: Call, socket: web.WebSocketResponse, hello: Hello) -> Non
     await hub.watcher.ready()
     pane = call.pane
 
-    def touch() -> None:
-        hub.touched_at = monotonic()
-
     def record() -> None:
         hub.receipts.add(
             Receipt(
@@ -82,7 +78,7 @@ async def _serve(call: Call, socket: web.WebSocketResponse, hello: Hello) -> Non
 
     everyone, view = hub.get(_Terminals), (device.id, hello.view)
     everyone.make_room(view)
-    bridge = Bridge(pane, socket, hello, touch)
+    bridge = Bridge(call, socket, hello)
     everyone.open[bridge] = view
     try:
         await bridge.run(record)
