@@ -116,7 +116,8 @@ class HelperSession:
         """A job inside tmux that removes the session once its client has gone, even if this process was killed."""
         binary = self._tmux.binary if self._tmux.box else shutil.which(self._tmux.binary) or self._tmux.binary
         # A job finds its own server through $TMUX. Output or a failure would be shown over somebody's pane.
-        tmux = f"{shlex.quote(binary)} -u -N"
+        home = '"$HOME"' if binary.startswith("~/") else ""
+        tmux = f"{home}{shlex.quote(binary[1:] if home else binary)} -u -N"
         state = "#{?session_attached,attached,#{?session_last_attached,left,waiting}}"
         ask = f"{tmux} list-sessions -f '#{{==:#{{session_name}},{self.name}}}' -F '{state}'"
         return literal(

@@ -115,10 +115,9 @@ async def test_a_phone_that_vanishes_is_given_up(tmux, server, card):
 
 
 COUNTING_TASKS = """
-import asyncio, pathlib, signal
-from vigilo.cli import main
+import asyncio, pathlib, runpy, signal
 signal.signal(signal.SIGUSR1, lambda *_: (pathlib.Path.home() / "tasks").write_text(str(len(asyncio.all_tasks()))))
-main()
+runpy.run_module("vigilo", run_name="__main__")
 """
 
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import msgspec
 from aiohttp import WSMsgType, web
+from msgspec.structs import replace
 
 from vigilo.errors import VigiloError
 from vigilo.hub import Hub
@@ -65,16 +66,7 @@ async def _serve(call: Call, socket: web.WebSocketResponse, hello: Hello) -> Non
     pane = call.pane
 
     def record() -> None:
-        hub.receipts.add(
-            Receipt(
-                device=device.id,
-                device_name=device.name,
-                card=pane.id,
-                session=pane.name,
-                action="terminal",
-                outcome="done",
-            )
-        )
+        hub.receipts.add(replace(Receipt.about(device, pane, "terminal"), outcome="done"))
 
     everyone, view = hub.get(_Terminals), (device.id, hello.view)
     everyone.make_room(view)
