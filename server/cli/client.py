@@ -59,11 +59,14 @@ def find_card(wanted: str) -> dict[str, Any]:
     matches = (
         [card for card in cards if card["id"] == wanted]
         or [card for card in cards if card["name"] == wanted]
+        or [card for card in cards if f"{card['name']}@{card['server']}" == wanted]
         or [card for card in cards if card["name"].partition(":")[0] == wanted]
     )
     if not matches:
         raise VigiloError("no_card", f"No session is called {wanted!r}; see `vigilo ls`.")
     if len(matches) > 1:
-        choices = ", ".join(f"{card['id']} ({card['name']})" for card in matches)
+        choices = ", ".join(
+            f"{card['id']} ({card['name']} on {card['server'] or 'tmux'})" for card in matches
+        )
         raise VigiloError("ambiguous", f"{wanted!r} fits several cards; use one of these ids: {choices}.")
     return matches[0]

@@ -12,6 +12,7 @@ from vigilo.errors import VigiloError
 from vigilo.patterns_file import PatternsFile
 from vigilo.tasks import Tasks
 from vigilo.tmux.capture import TERMINAL_SESSION_PREFIX, capture_panes, list_panes, sweep
+from vigilo.tmux.machine import find_repos
 from vigilo.tmux.records import Listing, Place, RawFrame, Record
 from vigilo.tmux.server import NoServer, Tmux
 from vigilo.watching.pane import Pane
@@ -236,18 +237,19 @@ class Follower:
                     # A frame that arrived in the meantime may be the newer of the two.
                     if raw.pane_id not in self.panes or self.panes[raw.pane_id].raw is held.get(raw.pane_id):
                         self._take_frame(raw)
+                await self._find_repos()
             except VigiloError:
                 return  # the sweep meets the same fault, and reports it
-            await self._find_repos()
             self._set_status(ServerStatus(self.tmux.label, "ok"), None)
 
     async def _find_repos(self) -> None:
-        if self.tmux.box is not None:
-            return
         if self._sweeps % SWEEPS_PER_FULL_CAPTURE == 0:
             self._repos.clear()
         if unknown := {pane.frame.path for pane in self.panes.values()} - self._repos.keys():
-            self._repos |= await asyncio.to_thread(lambda: {path: repo_name(path) for path in unknown})
+            if self.tmux.box is None:
+                self._repos |= await asyncio.to_thread(lambda: {path: repo_name(path) for path in unknown})
+            else:
+                self._repos |= await find_repos(self.tmux, unknown)
         for pane in self.panes.values():
             if (repo := self._repos.get(pane.frame.path, pane.repo)) != pane.repo and pane.frame.path:
                 pane.repo = repo

@@ -115,9 +115,13 @@ class Access:
 
 
 async def _hello(socket: web.WebSocketResponse) -> tuple[str, str]:
-    with suppress(TimeoutError, VigiloError):
+    try:
         async with asyncio.timeout(HELLO_SECONDS):
             message = await socket.receive()
+    except TimeoutError:
+        # Not 401, on which a device with a stalled network would throw away a good token.
+        raise VigiloError("no_token", "The token did not arrive in time.", 408) from None
+    with suppress(VigiloError):
         if message.type == WSMsgType.TEXT:
             return message.data, decode(message.data, _Hello).token
     raise unpaired()

@@ -1,7 +1,6 @@
 import { ROOT, stored } from "./storage.js";
 
 const TOKEN_REFUSED = 4401;
-const PROMPT_MS = 5000;
 
 export class ApiError extends Error {
   /**
@@ -63,10 +62,7 @@ export function openSocket(path, fields) {
   const socket = new WebSocket(new URL(path, ROOT).href.replace("http", "ws"));
   socket.binaryType = "arraybuffer";
   socket.addEventListener("open", () => socket.send(JSON.stringify({ token: stored.get("token"), ...fields })));
-  // A token that a stalled network delivered too late is refused as well, and is still good.
-  let believedUntil = Date.now() + PROMPT_MS;
-  socket.addEventListener("message", () => (believedUntil = Infinity), { once: true });
-  socket.addEventListener("close", ({ code }) => code === TOKEN_REFUSED && Date.now() < believedUntil && unpair());
+  socket.addEventListener("close", ({ code }) => code === TOKEN_REFUSED && unpair());
   return socket;
 }
 

@@ -13,6 +13,8 @@ export const feed = {
   status: "connecting",
   /** When the server was last heard, in epoch milliseconds; 0 if never. */
   heardAt: 0,
+  /** The server refuses this device under the present tailnet login. */
+  wrongLogin: false,
   /** @type {Signal} */
   changed: new Signal(),
 };
@@ -44,10 +46,15 @@ function send(message) {
 function connect() {
   socket = openSocket("api/live");
   socket.onopen = () => document.hidden && send({ type: "visibility", hidden: true });
-  socket.onclose = drop;
+  socket.onclose = ({ reason }) => {
+    feed.wrongLogin = reason === "wrong_login";
+    drop();
+    feed.changed.emit();
+  };
   socket.onmessage = ({ data }) => {
     const message = JSON.parse(data);
     feed.heardAt = Date.now();
+    feed.wrongLogin = false;
     failures = 0;
     next(ping, QUIET_MS);
     if (message.type === "sheet" || message.type === "change") applyMessage(message);

@@ -29,7 +29,7 @@ function count() {
   const counts = { [questions > 1 ? "questions" : "question"]: questions, unseen: total - questions - stuck, stuck };
   const parts = Object.entries(counts).flatMap(([word, count]) => (count ? `${count} ${word}` : []));
   const text = parts.length > 1 && narrow.matches ? `${total} need you` : parts.join(" · ");
-  const calm = cards.size > 0 ? "All quiet" : "";
+  const calm = cards.size > 0 && [...cards.values()].every(({ unreachable }) => unreachable === null) ? "All quiet" : "";
   const live = feed.status === "live";
   setText(summary, live ? text || calm : feed.status === "stale" ? "Offline" : "");
   summary.classList.toggle("needed", live && total > 0);

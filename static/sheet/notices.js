@@ -1,6 +1,7 @@
 // What is wrong, or why there is nothing to see, and what to do about it.
 /** @import { Child } from "../core/dom.js" */
 /** @import { Server } from "../core/types.js" */
+import { unpair } from "../core/api.js";
 import { button, changeDetector, fill, h, setText } from "../core/dom.js";
 import { checkFeed, feed } from "../core/feed.js";
 import { attempt } from "../core/overlays.js";
@@ -21,6 +22,9 @@ const changed = changeDetector();
 /** @param {Server[]} servers @returns {[string, Child[]] | null} */
 function whyEmpty(servers) {
   const code = (/** @type {string} */ text) => h("code", null, text);
+  if (feed.wrongLogin) {
+    return ["Paired under another login", ["Switch Tailscale back to the account that paired this device, or pair it again."]];
+  }
   if (feed.status === "stale") {
     return ["Cannot reach vigilō", ["Check that this device is online and on Tailscale, then run ", code("vigilo doctor"), " on your box."]];
   }
@@ -37,17 +41,18 @@ function draw() {
   const isEmpty = cards.size === 0;
   const stale = feed.status === "stale";
   if (stale) setText(staleAge, age(feed.heardAt));
-  if (!changed(servers, topics.get("problems"), isEmpty, feed.status, registry.emptyActions)) return;
+  if (!changed(servers, topics.get("problems"), isEmpty, feed.status, feed.wrongLogin, registry.emptyActions)) return;
   document.body.classList.toggle("stale", stale);
   staleBanner.hidden = !stale || isEmpty;
 
   const down = servers.filter(({ status }) => status === "unreachable");
   /** @type {string[]} */
-  const texts = [...down.map(({ name, message }) => `${name} is not answering. ${message}`), ...(topics.get("problems") ?? [])];
+  const texts = [...down.map(({ message }) => message), ...(topics.get("problems") ?? [])];
   fill(problems, texts.map((text) => h("p", { class: "notice bad" }, text)));
 
   const why = isEmpty && whyEmpty(servers);
-  const actions = stale ? [{ label: "Try again", run: checkFeed }] : registry.emptyActions;
+  const remedy = feed.wrongLogin ? { label: "Pair again", run: unpair } : { label: "Try again", run: checkFeed };
+  const actions = stale ? [remedy] : registry.emptyActions;
   fill(
     empty,
     why

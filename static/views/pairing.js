@@ -65,10 +65,10 @@ function askForCode(problem) {
 /** Resolves once this device has a token, from the link's code or a typed one. */
 export async function ensurePaired() {
   const code = new URLSearchParams(location.hash.slice(1)).get("pair");
-  // A revoked token reloads the page, which must still have the code then.
-  if (stored.get("token") && (await api("GET", "api/devices").catch((error) => error)).status === 401) {
-    await new Promise(() => {});
-  }
+  const check = stored.get("token") && (await api("GET", "api/devices").catch((error) => error));
+  if (check?.code === "wrong_login") unpair();
+  // Unpairing reloads the page, which must still have the code then.
+  if (check?.code === "wrong_login" || check?.status === 401) await new Promise(() => {});
   if (code !== null) history.replaceState(null, "", location.pathname);
   if (stored.get("token")) return;
   let problem = stored.get("revoked") ? "This device is no longer paired." : "";

@@ -104,6 +104,10 @@ async def test_under_another_login_a_paired_phone_is_shown_nothing(box, proxy, s
     await eventually((await opened.value).is_closed)
     assert not frames
     await expect(card(page, "private")).to_have_count(0)
+    await expect(page.get_by_text("Paired under another login")).to_be_visible()
+
+    await page.goto(f"{proxy.origin}/#pair={await server.code()}")
+    await expect(card(page, "private")).to_be_visible()
 
 
 async def test_through_funnel_not_even_the_page_loads(box, proxy, server, open_page):

@@ -10,7 +10,7 @@ from unittest import mock
 def throwaway_home():
     """A home with a path short enough for sockets. While it lasts, even a bare `tmux` stays inside it."""
     folder = Path(tempfile.mkdtemp(prefix="vigilo-test-", dir="/tmp"))
-    ours = ("XDG_", "TMUX", "VIGILO_", "SSH_", "DBUS_")
+    ours = ("XDG_", "TMUX", "VIGILO_", "SSH_", "DBUS_", "INVOCATION_ID")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)} | {
         "HOME": str(folder),
         "TMUX_TMPDIR": str(folder),
