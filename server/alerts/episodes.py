@@ -1,17 +1,18 @@
 """One card over time: whether what it needs now is news, or what it already needed."""
 
+import math
 from dataclasses import dataclass
 
 from vigilo.alerts.model import NEVER, Alert, Known, Need, Sighting
 from vigilo.watching.settling import TURN_END_SECONDS, UNSURE_SECONDS
 
 # How long a need must stand before it is believed. The watcher has already let a turn's end settle.
-STAND_SECONDS: dict[Need, float] = {"ask": 0.5, "wait": 0.0, "unsure": 0.0, "dead": 1.0}
+STAND_SECONDS: dict[Need, float] = {"ask": 0.4, "wait": 0.0, "unsure": 0.0, "dead": 1.0}
 # The same need, back this soon, was never away. This spans one missed frame at the slowest tick.
 FLICKER_SECONDS = 1.4
 RESIZE_SECONDS = 2.5
 # An agent that is starting looks busy or unreadable for a moment, and then waits.
-LAUNCH_SECONDS = 3.0
+LAUNCH_SECONDS = 4.0
 # A question that keeps changing by itself, as with a countdown, has to hold still before it counts again.
 CHURN_SECONDS = 2.0
 CHURN_LIMIT = 5
@@ -141,9 +142,9 @@ def _goes_on(episode: Episode, seen: Sighting) -> bool:
 
 
 def _just_lapsed(episode: Episode, now: float) -> bool:
-    # One frame of work keeps a card in `work` until the turn has settled again.
+    # One frame of work keeps a card in `work` until the turn has settled again, which shows at a whole tick.
     settling = {"wait": TURN_END_SECONDS, "unsure": UNSURE_SECONDS}.get(episode.need, 0)
-    return episode.lapsed_at is not None and now - episode.lapsed_at < FLICKER_SECONDS + settling
+    return episode.lapsed_at is not None and now - episode.lapsed_at < FLICKER_SECONDS + math.ceil(settling)
 
 
 def _was_announced_as_unsure(before: Episode | None, seen: Sighting) -> bool:

@@ -60,7 +60,7 @@ STORIES = {
     "a question that blinks out": ([(ASK, 5), (WORK, 0.75), (ASK, 5)], ["ask"]),
     "a question that is redrawn by halves": ([(ASK, 5), (OTHER_ASK, 0.25), (ASK, 5)], ["ask"]),
     "a question that is first drawn by halves": ([(OTHER_ASK, 0.25), (ASK, 5)], ["ask"]),
-    "a spinner that flashes": ([(seen("wait", "reply"), 5), (WORK, 2), (DONE, 5)], []),
+    "a spinner that flashes": ([(seen("wait", "reply"), 5), (WORK, 3), (DONE, 5)], []),
     "a refusal at the desk": ([(ASK, 5), (seen("wait"), 5)], ["ask"]),
     "a command's end": ([(seen(agent=False, working=True, spinning=True), 9), (SHELL, 5)], []),
     "an agent that starts": ([(SHELL, 1), (seen(working=True), 1.25), (DONE, 5)], []),
@@ -83,7 +83,7 @@ def test_story(steps, kinds):
 def test_nothing_is_believed_without_a_fresh_look():
     transitions = Transitions({})
     assert transitions.observe([ASK], 10, 0) == transitions.observe([ASK], 20, 10.1) == []
-    assert transitions.checks_due() == [10.5]
+    assert transitions.checks_due() == [10.4]
     assert len(transitions.observe([ASK], 21, 20)) == 1
 
 
