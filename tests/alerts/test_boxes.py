@@ -1,18 +1,15 @@
 """Alerts from another box, over a real sshd."""
 
-import sys
-
+from tests.alerts.impatience import shortened
 from tests.alerts.silence import nothing_more
 from tests.harness.server import Server, write_config
 from tests.harness.sshd import SshBox
-
-_IMPATIENT = "import vigilo.alerts.transitions as t, vigilo.cli as c; t.UNREACHABLE_SECONDS = 2; c.main()"
 
 
 async def test_an_outage_is_one_push_and_so_is_all_that_happened_during_it(home, tmux, service):
     with SshBox(home) as box:
         write_config(box.toml)
-        async with Server(tmux, program=(sys.executable, "-c", _IMPATIENT)) as server:
+        async with Server(tmux, program=shortened("transitions", "UNREACHABLE_SECONDS", 2)) as server:
             phone = await service.subscribe(server)
             box.tmux.agent("busy", "keep working")
             for name in ("a", "b"):

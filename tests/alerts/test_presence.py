@@ -1,21 +1,20 @@
 """The wait itself is in test_pacing. This is what counts as being there."""
 
-import sys
 import time
 
 import ptyprocess
 import pytest
 
+from tests.alerts.impatience import shortened
 from tests.harness.server import Server
 from tests.harness.waiting import eventually
 
 AWAY_SECONDS = 8
-_IMPATIENT = f"import vigilo.alerts.pacing as p, vigilo.cli as c; p.AWAY_SECONDS = {AWAY_SECONDS}; c.main()"
 
 
 @pytest.fixture
 async def impatient(tmux):
-    async with Server(tmux, program=(sys.executable, "-c", _IMPATIENT)) as running:
+    async with Server(tmux, program=shortened("pacing", "AWAY_SECONDS", AWAY_SECONDS)) as running:
         yield running
 
 
