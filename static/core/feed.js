@@ -7,6 +7,7 @@ const QUIET_MS = 900;
 const PONG_MS = 1800;
 const CONNECT_MS = 8000;
 const TOUCH_MS = 4000;
+const WRONG_LOGIN = 4403;
 
 export const feed = {
   /** @type {"connecting" | "live" | "stale"} */
@@ -46,8 +47,8 @@ function send(message) {
 function connect() {
   socket = openSocket("api/live");
   socket.onopen = () => document.hidden && send({ type: "visibility", hidden: true });
-  socket.onclose = ({ reason }) => {
-    feed.wrongLogin = reason === "wrong_login";
+  socket.onclose = ({ code }) => {
+    feed.wrongLogin = code === WRONG_LOGIN;
     drop();
     feed.changed.emit();
   };

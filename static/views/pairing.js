@@ -1,4 +1,4 @@
-import { api } from "../core/api.js";
+import { api, unpair } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { loadStyles } from "../core/overlays.js";
 import { stored } from "../core/storage.js";

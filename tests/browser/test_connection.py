@@ -1,6 +1,5 @@
 """Lost responses, dead sockets and servers that do not answer."""
 
-import asyncio
 
 from playwright.async_api import expect
 
@@ -90,8 +89,7 @@ async def test_a_token_refused_for_arriving_late_is_kept(tmux, phone):
     await phone.route_web_socket("**/api/live", stall_the_first)
     await phone.reload()
     await eventually(lambda: stalled)
-    await asyncio.sleep(5.2)  # longer than a prompt refusal takes
-    await stalled[0].close(code=4401)
+    await stalled[0].close(code=4408)
 
     await expect(card(phone, "shell")).to_be_visible()
 
@@ -119,7 +117,7 @@ async def test_a_tmux_that_does_not_answer_is_named_and_its_cards_are_old(tmux, 
     thaw = tmux.freeze()
     try:
         await expect(card(phone, "billing").locator(".age")).to_contain_text("old", timeout=40_000)
-        await expect(phone.locator(".problems")).to_contain_text("is not answering")
+        await expect(phone.locator(".problems")).to_contain_text("has not answered")
         await expect(option(phone, "billing", 1)).to_be_disabled()
     finally:
         thaw()
