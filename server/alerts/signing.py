@@ -6,12 +6,12 @@ Its libraries weigh many megabytes, so it is imported only once somebody wants p
 import base64
 from pathlib import Path
 
+import http_ece
 import msgspec
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from msgspec import Struct
 from py_vapid import Vapid
-from pywebpush import WebPusher
 
 from vigilo.alerts.subscriptions import Keys, base64url
 from vigilo.errors import VigiloError
@@ -52,15 +52,16 @@ class Signer:
 
     @staticmethod
     def encrypt(keys: Keys, message: bytes) -> bytes:
-        return bytes(WebPusher({"endpoint": "", "keys": msgspec.to_builtins(keys)}).encode(message)["body"])
+        point, auth = _decoded(keys)
+        sender = ec.generate_private_key(ec.SECP256R1())
+        return bytes(http_ece.encrypt(message, private_key=sender, dh=point, auth_secret=auth))
 
     @staticmethod
     def check(keys: Keys) -> None:
         try:
-            point, auth = (base64.urlsafe_b64decode(f"{each}==") for each in (keys.p256dh, keys.auth))
+            point, auth = _decoded(keys)
             ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256R1(), point)
             if (len(point), len(auth)) == (POINT_BYTES, AUTH_BYTES):
-                Signer.encrypt(keys, b"trial")
                 return
         except ValueError:
             pass
@@ -68,6 +69,10 @@ class Signer:
             "`keys` needs `p256dh`, an uncompressed P-256 point, and `auth`, 16 bytes, both in base64url."
         )
         raise VigiloError("bad_subscription", message)
+
+
+def _decoded(keys: Keys) -> tuple[bytes, bytes]:
+    return base64.urlsafe_b64decode(f"{keys.p256dh}=="), base64.urlsafe_b64decode(f"{keys.auth}==")
 
 
 def _load(path: Path) -> Vapid:

@@ -1,10 +1,11 @@
 """Printing for people and for scripts."""
 
 import json
-import unicodedata
 from collections.abc import Sequence
 
 import click
+
+from vigilo.width import width_of
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -20,9 +21,9 @@ def printable(text: str) -> str:
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     table = [headings, *([printable(str(cell or "-")).replace("\n", " ") for cell in row] for row in rows)]
-    widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
+    widths = [max(map(width_of, column)) for column in zip(*table, strict=True)]
     for row in table:
-        cells = (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        cells = (cell + " " * (width - width_of(cell)) for cell, width in zip(row, widths, strict=True))
         click.echo("  ".join(cells).rstrip())
 
 
@@ -43,11 +44,3 @@ def print_invitation(code: str, url: str | None, expires_in: int) -> None:
         f"Open {url}\nor type the code {code} in the app." if url else f"Type the code {code} in the app."
     )
     click.echo(f"It works once, for {expires_in // 60} minutes.")
-
-
-def _width(text: str) -> int:
-    # wcwidth is more exact, but loading its tables would double the time of `vigilo ls`.
-    return sum(
-        2 if unicodedata.east_asian_width(each) in ("W", "F") else not unicodedata.combining(each)
-        for each in text
-    )
