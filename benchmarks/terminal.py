@@ -27,7 +27,7 @@ from tests.harness.waiting import eventually
 COLS, ROWS = 120, 40
 KEYS = 600
 KEY_PAUSE = 0.01
-FLOODS = 9
+FLOODS = 21
 FLOOD_BYTES = 8_000_000
 
 

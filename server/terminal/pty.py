@@ -10,6 +10,7 @@ from vigilo.errors import VigiloError
 from vigilo.tmux.window import Size
 
 READ_BYTES = 0xFFFF  # what fits a WebSocket frame with a two-byte length
+BUSY_BYTES = 1024
 
 
 class Pty:
@@ -45,6 +46,11 @@ class Pty:
             data = b""
         if not data:
             self.pause()
+        elif len(data) >= BUSY_BYTES:
+            # A pty gives 4 kB at a time, and a frame for each would take the processor from tmux.
+            with suppress(OSError):
+                while len(data) < READ_BYTES and (more := os.read(self._descriptor, READ_BYTES - len(data))):
+                    data += more
         on_output(data)
 
     async def write(self, data: bytes) -> None:
