@@ -212,3 +212,11 @@ async def test_a_socket_of_another_account_is_not_used(place):
     os.chown(tmux.socket, 54321, -1)
     with pytest.raises(VigiloError, match="belongs to another account"):
         await list_panes(client)
+
+
+async def test_a_global_manual_window_size_does_not_crash_the_server(home, tmux):
+    tmux.session("desk")
+    tmux("set", "-gw", "window-size", "manual")
+    await start_session(Tmux(socket=tmux.socket), "new", home, ["cat"])
+    assert tmux("list-sessions", "-F", "#S").split() == ["desk", "new"]
+    assert tmux("show", "-gwv", "window-size") == "manual"

@@ -9,6 +9,7 @@ from vigilo.tmux import guard
 from vigilo.tmux.capture import TERMINAL_SESSION_PREFIX
 from vigilo.tmux.escape import literal, quoted
 from vigilo.tmux.keytable import bind_keys, unbind_keys, when
+from vigilo.tmux.lifecycle import safely_creating
 from vigilo.tmux.records import Frame
 from vigilo.tmux.server import Tmux
 from vigilo.tmux.window import unfit_if_unwatched
@@ -57,7 +58,7 @@ class HelperSession:
         send_home = quoted(when(f"#{{!=:#{{window_id}},{self.window_id}}}", self._move_home))
         commands = [
             f"run -b {quoted(self._janitor())}",
-            await self._new_session(),
+            await safely_creating(self._tmux, f"new-session -d -E -s {name} cat -"),
             *(f"set -t {name} {option} {quoted(value)}" for option, value in options.items()),
             *bind_keys(name, self._frame.pane_id),
             f"link-window -k -s {self.window_id} -t {name}:^",
@@ -73,13 +74,6 @@ class HelperSession:
         finished = await self._tmux.script(" ; ".join(commands))
         if finished.status:
             raise VigiloError("no_terminal", f"tmux could not open a terminal: {finished.complaint}.", 503)
-
-    async def _new_session(self) -> str:
-        command = f"new-session -d -E -s {self.name} cat -"
-        if (await self._tmux.run("show", "-gwv", "window-size")).output.strip() != b"manual":
-            return command
-        # With that setting, a new window crashes tmux 3.3 to 3.6, and every session with it.
-        return f"set -gw window-size latest ; {command} ; set -gw window-size manual"
 
     def client_command(self) -> list[str]:
         attach = "attach", "-E", "-f", "ignore-size,active-pane", "-t", self.name

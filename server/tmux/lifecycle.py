@@ -84,20 +84,27 @@ async def start_session(
     program = ["env", f"PATH={environment.get('PATH', path)}", *argv] if argv else []
     settings = {**({"remain-on-exit": "failed"} if argv else {}), **(options or {})}
     place = ("-s", draft, *SIZE, "-c", _unformatted(folder))
-    script = _line(
-        ("new-session", "-d", "-P", "-F", "#{pane_id}", *place, *variables, "--", *program),
+    create = _line(("new-session", "-d", "-P", "-F", "#{pane_id}", *place, *variables, "--", *program))
+    finish = _line(
         *(("set-option", "-p", "-t", target, "--", key, value) for key, value in settings.items()),
         ("rename-session", "-t", target, "--", _unformatted(name)),
         ("display", "-p", "named"),
     )
     async with nullcontext() if taken else _new_server(tmux, path):
-        finished = await tmux.script(script)
+        finished = await tmux.script(f"{await safely_creating(tmux, create)} ; {finish}")
         # The person's hooks may print too.
         pane = re.search(rb"^(%\d+)$.*^named$", finished.output, re.MULTILINE | re.DOTALL)
         if pane is None:
             await tmux.run("kill-session", "-t", target)
             raise _refusal(name, finished.complaint)
     return pane[1].decode()
+
+
+async def safely_creating(tmux: Tmux, command: str) -> str:
+    """`command`, which makes a window. With a global `window-size manual`, that crashes tmux 3.3 to 3.6."""
+    if (await tmux.run("show", "-gwv", "window-size")).output.strip() != b"manual":
+        return command
+    return f"set -gw window-size latest ; {command} ; set -gw window-size manual"
 
 
 async def rename_session(tmux: Tmux, server_id: str, session_id: str, name: str) -> None:
@@ -137,9 +144,8 @@ async def _new_server(tmux: Tmux, path: str) -> AsyncIterator[None]:
         unit = ("--user", "--quiet", "--collect", "--description=tmux server", "--property=Type=forking")
         command = ["systemd-run", *unit, *handed_on, "--", *(word.replace("$", "$$") for word in command)]
     if tmux.box is None and tmux.socket:
-        with suppress(
-            OSError
-        ):  # tmux makes this folder only for its default socket, and says if it is missing
+        # tmux makes this folder only for its default socket, and says if it is missing.
+        with suppress(OSError):
             Path(tmux.socket).parent.mkdir(0o700)
     finished = await tmux.spawn(command, patience=START_SECONDS)
     if not await session_names(tmux):
