@@ -1,7 +1,7 @@
 """A stand-in for a coding agent, with the habits that make the real ones dangerous to type at.
 
 It ignores keys just after a dialog opens, a stray Enter or space approves, and an Enter that arrives in the
-same burst as text is lost. Run it as `python -m vigilo.demo.agent [--log FILE] [PROMPT]`.
+same burst as text is lost. Run it as `python -m vigilo.demo.agent [--log FILE] [--fullscreen] [PROMPT]`.
 """
 
 import argparse
@@ -23,6 +23,7 @@ from vigilo.demo.scenes import DENY, OTHER, Dialog, Scene, Work
 DEAF_SECONDS = 0.1
 FRAME_SECONDS = 0.12
 PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
+PAGE_KEYS = {"\x1b[5~": 1, "\x1b[6~": -1}
 LONGEST_SHOWN_PASTE = 400
 KEY = re.compile(r"\x1b\[200~.*?\x1b\[201~|\x1b[\[O][0-9;]*[A-Za-z~]|.", re.DOTALL)
 
@@ -33,6 +34,9 @@ class Agent:
         self.output = list(drawing.BANNER)
         self.draft = ""  # as it will be submitted
         self.shown = ""  # as the input box shows it
+        self.rest = ""  # the lines of the draft below the cursor's
+        self.stash = ("", "")
+        self.scrolled = 0  # rows up from the end
         self.queued: list[str] = []
         self.scene: Scene | None = None
         self.step: Work | Dialog | None = None
@@ -78,7 +82,11 @@ class Agent:
         self.record("input", text=burst)
         keys = KEY.findall(burst)
         for index, key in enumerate(keys):
-            if isinstance(self.step, Dialog):
+            if key in PAGE_KEYS:
+                self.scrolled = max(
+                    self.scrolled + PAGE_KEYS[key] * (shutil.get_terminal_size().lines // 3), 0
+                )
+            elif isinstance(self.step, Dialog) and not self.draft:
                 if time.monotonic() - self.step_began >= DEAF_SECONDS:
                     self.key_in_dialog(self.step, key)
             elif key != "\r" or index == 0:
@@ -86,8 +94,17 @@ class Agent:
 
     def key_in_box(self, key: str) -> None:
         if key == "\r" and self.draft:
-            prompt, shown, self.draft, self.shown = self.draft, self.shown, "", ""
+            prompt, shown = self.draft + self.rest, self.shown + self.rest
+            (self.draft, self.shown), self.rest, self.stash = self.stash, "", ("", "")
             self.submit(prompt, shown)
+        elif key == "\x13":
+            self.stash, self.draft, self.shown = (self.draft, self.shown), "", ""
+        elif key == "\x1b[A" and "\n" in self.shown:
+            above, _, line = self.draft.rpartition("\n")
+            self.draft, self.shown, self.rest = above, above, f"\n{line}{self.rest}"
+        elif key == "\x1b[C" and self.rest:
+            line = "\n" + self.rest.split("\n")[1]
+            self.draft, self.shown, self.rest = self.draft + line, self.shown + line, self.rest[len(line) :]
         elif key == "\x1b" and self.scene:
             self.record("interrupt")
             self.output.append("  ⎿  Interrupted · What should Claude do instead?")
@@ -123,7 +140,8 @@ class Agent:
 
     def choose(self, dialog: Dialog, index: int) -> None:
         if dialog.multi and index == len(dialog.options):
-            self.answer(dialog, None, ", ".join(dialog.options[each] for each in sorted(dialog.ticked)))
+            ticked = [dialog.options[each] for each in sorted(dialog.ticked)]
+            self.answer(dialog, None, ", ".join(filter(None, [*ticked, dialog.typed])))
         elif dialog.multi:
             dialog.ticked ^= {index}
         elif dialog.options[index] != OTHER:
@@ -139,14 +157,22 @@ class Agent:
 
     def draw(self) -> None:
         width, height = shutil.get_terminal_size()
+        live: list[str] = []
         if isinstance(self.step, Dialog):
-            live, cursor = drawing.dialog_rows(self.step, width)
-            live, cursor = ["", *live], cursor + 1
-        else:
-            live, cursor = drawing.input_rows(
-                self.shown, self.step, time.monotonic() - self.turn_began, width
+            rows, cursor = drawing.dialog_rows(self.step, width, has_keys=not self.draft)
+            live, cursor = ["", *rows], cursor + 1
+            if len(rows) > height:
+                live.insert(-1, f" ↑ {len(rows) - height} more lines")
+        if not live or self.draft:
+            work = self.step if isinstance(self.step, Work) else None
+            rows, cursor = drawing.input_rows(
+                self.shown + self.rest, work, time.monotonic() - self.turn_began, width
             )
-        rows = [*self.output, *live][-height:]
+            live, cursor = live + rows, len(live) + cursor
+        # The input box stays where it is, and a dialog scrolls with the output.
+        moving, fixed = (self.output + live, []) if isinstance(self.step, Dialog) else (self.output, live)
+        self.scrolled = min(self.scrolled, max(len(moving) + len(fixed) - height, 0))
+        rows = [*moving[: len(moving) - self.scrolled], *fixed][-height:]
         cursor_row = len(rows) - len(live) + cursor + 1
         frame = "\x1b[H" + "\r\n".join(f"\x1b[2K{row}" for row in rows) + f"\x1b[{len(rows)};{width}H"
         frame += ("\r\n\x1b[J" if len(rows) < height else "") + f"\x1b[{cursor_row};3H"
@@ -183,11 +209,14 @@ def main() -> None:
     parser.add_argument(
         "--log", type=Path, help="append what it receives and does to this file, as JSON lines"
     )
+    parser.add_argument("--fullscreen", action="store_true", help="use the alternate screen")
     arguments = parser.parse_args()
     for name in ("COLUMNS", "LINES"):
         os.environ.pop(name, None)
     settings = termios.tcgetattr(sys.stdin)
     tty.setraw(sys.stdin)
+    if arguments.fullscreen:
+        print("\x1b[?1049h", end="")
     # Title, no cursor, no wrapping, bracketed paste.
     print("\x1b]2;✳ Claude Code\x07\x1b[?25l\x1b[?7l\x1b[?2004h\x1b[2J", end="")
     agent = Agent(arguments.log)

@@ -19,15 +19,16 @@ def wrapped(lead: str, text: str, width: int) -> list[str]:
     return [(lead if index == 0 else " " * len(lead)) + row for index, row in enumerate(rows)]
 
 
-def dialog_rows(dialog: Dialog, width: int) -> tuple[list[str], int]:
+def dialog_rows(dialog: Dialog, width: int, has_keys: bool = True) -> tuple[list[str], int]:
     """The rows, and the one that holds the cursor."""
     rows = [f"{BLUE}{'─' * width}{PLAIN}", f" {BOLD}{BLUE}{dialog.title}{PLAIN}"]
     dashes = f"{GREY}{'╌' * width}{PLAIN}"
     rows += [dashes, *wrapped(" ", dialog.subject, width), dashes] if dialog.subject else [""]
     rows.append(f" {dialog.question}")
     cursor = 0
-    for index, label in enumerate(dialog.options):
-        here = index == dialog.selected
+    top = max(dialog.selected + 1 - dialog.in_view, 0)
+    for index, label in list(enumerate(dialog.options))[top : top + dialog.in_view]:
+        here = has_keys and index == dialog.selected
         box = ("[✔] " if index in dialog.ticked else "[ ] ") if dialog.multi else ""
         text = dialog.typed if label == OTHER and dialog.typed else label
         first, *rest = wrapped(f" {'❯' if here else ' '} {index + 1}. {box}", text, width)
@@ -38,14 +39,19 @@ def dialog_rows(dialog: Dialog, width: int) -> tuple[list[str], int]:
             )
         cursor = len(rows) if here else cursor
         rows += [f"{BLUE}{first}{PLAIN}" if here else first, *rest]
-    if dialog.multi:
+    if not has_keys:
+        return [*rows, "", "  Send or clear your message to answer · ctrl+s to stash"], cursor
+    if top + dialog.in_view < len(dialog.options) + dialog.multi:
+        rows.append("   ↓")
+    elif dialog.multi:
         cursor = len(rows) if dialog.selected == len(dialog.options) else cursor
         rows.append(f" {'❯' if dialog.selected == len(dialog.options) else ' '}    Submit")
+    if dialog.options[dialog.selected : dialog.selected + 1] == [OTHER]:
+        hint = "↑/↓ to navigate · enter to submit · ctrl+g to edit in Vim · esc to cancel"
+    elif dialog.multi:
         hint = "↑/↓ to navigate · space to toggle · esc to cancel"
     elif dialog.subject:
         hint = "esc to cancel"
-    elif dialog.options[dialog.selected] == OTHER:
-        hint = "↑/↓ to navigate · enter to submit · ctrl+g to edit in Vim · esc to cancel"
     else:
         hint = "↑/↓ to navigate · enter to select · esc to cancel"
     return [*rows, "", f" {GREY}{hint[: width - 2]}{PLAIN}"], cursor

@@ -15,6 +15,7 @@ class Dialog:
     question: str
     options: list[str]
     multi: bool = False
+    in_view: int = 9  # options
     selected: int = 0
     ticked: set[int] = field(default_factory=set)
     typed: str = ""
@@ -48,14 +49,18 @@ def run(*commands: str, pause: float = 0.0) -> Scene:
     yield "● Both went through." if len(commands) == 2 else "● That went through."
 
 
-def pick(question: str, options: list[str], *, multi: bool) -> Scene:
-    answer = yield Dialog("Ask · Setup", "", question, options, multi)
+def pick(question: str, options: list[str], *, multi: bool, in_view: int = 9) -> Scene:
+    answer = yield Dialog("Ask · Setup", "", question, options, multi, in_view)
     yield Work(0.6)
     yield f"● Going with {answer}."
 
 
 def _files() -> Iterator[str]:
     return itertools.cycle(("orders", "invoices", "customers", "refunds", "coupons", "ledger", "payouts"))
+
+
+def _tables() -> list[str]:
+    return [f"{name}_{year}" for year, name in zip(range(1900, 2050), _files(), strict=False)]
 
 
 def keep_working() -> Scene:
@@ -95,6 +100,16 @@ def respond(prompt: str) -> Scene:
     elif prompt == "pick features":
         options = ["Authentication", "Rate limiting", "Metrics", "Audit log"]
         yield from pick("Which features do you want to enable?", options, multi=True)
+    elif prompt == "pick regions":
+        options = ["Dublin", "Frankfurt", "Mumbai", "Oregon", "Sydney"]
+        yield from pick("Which regions should it run in?", options, multi=True, in_view=3)
+    elif prompt == "pick checks":
+        yield from pick("Which checks should run?", ["Lint", "Types", OTHER], multi=True)
+    elif prompt == "list the tables":
+        for table in _tables():
+            yield f"  {table}"
+    elif prompt == "drop the tables":
+        yield approval("\n".join(f"drop {table}" for table in _tables()))
     elif prompt == "pick a database":
         yield from pick("Which database should the app use?", ["PostgreSQL", "SQLite", OTHER], multi=False)
     elif prompt == "keep working":

@@ -20,10 +20,7 @@ ANIMATED = re.compile(r"^ *[●⏺•◦⠁-⣿⊶⊷]|[⠁-⣿]|\b\d[\d.]{0,5} 
 
 def read_live(screen: Screen, agent: Agent, programs: Programs) -> Reading | None:
     """The reading of a screen that has a dialog, an input box or a known view."""
-    if agent.scrollbar:
-        screen.drop_scrollbar(agent.scrollbar)
-    if agent.panel:
-        screen.drop_sidebar(agent.panel)
+    screen.drop_furniture(agent.scrollbar, agent.panel)
     last_rows = screen.rows[max(screen.end - 2, 0) : screen.end]
     if view := agent.views.first(last_rows):
         busy = agent.busy_footer.search(view.string)
@@ -92,9 +89,9 @@ def _with_composer(screen: Screen, agent: Agent, composer: Composer) -> Reading:
         screen,
         "wait" if why == "input box" else "work",
         agent.name,
-        digest(agent.name or screen.facts.command, "shell mode" if shell_mode else "input box"),
+        digest(agent.name or screen.facts.command, "shell mode" if shell_mode else "input box", entry.secret),
         why,
-        preview=range(composer.rows.stop if entry.text or last < 0 else last + 1),
+        preview=range(composer.rows.stop if entry.text or entry.secret or last < 0 else last + 1),
         guard_rows=tuple(composer.text_rows if agent.panel else composer.rows),
         progress=hash(_output(agent, rows[: top if spinner is None else spinner])[-6:]),
         entry=entry if composer.has_focus else None,

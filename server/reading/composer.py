@@ -22,10 +22,13 @@ class Composer(Struct, frozen=True):
     column: int
     holds_cursor: bool
     has_focus: bool = True
+    secret: bool = False
 
 
 def find_composer(screen: Screen, agent: Agent) -> Composer | None:
     for box in sorted(agent.input_boxes, key=lambda box: not box.bottom):
+        if box.secret and not box.secret.first(screen.rows[: screen.end]):
+            continue
         if composer := _framed(screen, agent, box) if box.bottom else _unframed(screen, box):
             return composer
     return None
@@ -51,7 +54,8 @@ def _framed(screen: Screen, agent: Agent, box: InputBox) -> Composer | None:
         footer = [row for row in rows[bottom + 1 : screen.end] if row]
         elsewhere = cursor is not None and (screen.facts.cursor_visible or cursor <= bottom)
         too_tall = len(footer) > TALLEST_FOOTER and not all(row.startswith(" ") for row in footer)
-        if elsewhere or too_tall or any(map(RULE.match, footer)):
+        # A box for a secret stands in a dialog, whose own frame closes below it.
+        if elsewhere or too_tall or any(map(RULE.match, footer[: -1 if box.secret else None])):
             return None
         # A boxed menu also begins with a pointer, but has no text cursor.
         may_be_menu = (
@@ -62,7 +66,9 @@ def _framed(screen: Screen, agent: Agent, box: InputBox) -> Composer | None:
         if may_be_menu and not any(_has_caret(screen, y) for y in text_rows):
             return None
     column = prompt.end() if box.side else len(prompt[0].rstrip()) + 1
-    return Composer(range(top, bottom + 1), text_rows, column, holds_cursor, holds_cursor or parked)
+    return Composer(
+        range(top, bottom + 1), text_rows, column, holds_cursor, holds_cursor or parked, bool(box.secret)
+    )
 
 
 def _has_caret(screen: Screen, y: int) -> bool:
@@ -102,10 +108,12 @@ def composer_entry(screen: Screen, agent: Agent, composer: Composer) -> Entry:
     return Entry(
         "composer",
         text,
-        multiline=agent.multiline,
+        secret=composer.secret,
+        multiline=agent.multiline and not composer.secret,
         pasted=bool(agent.pasted.search(text)),
         enter_delay=agent.enter_delay,
         clear=agent.clear,
+        next_row=agent.next_row,
     )
 
 

@@ -1,6 +1,7 @@
 """A live menu as a question, with the keys that answer it."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from vigilo.reading.composer import Composer, composer_entry
 from vigilo.reading.menus import KEYS_ONLY, RADIOS, Menu, find_menus
@@ -11,10 +12,11 @@ from vigilo.reading.screen import RULE, SIDES, Screen, indent
 from vigilo.reading.subject import read_subject
 from vigilo.reading.text import digest
 
-DRAFT_IN_THE_WAY = "A draft in the agent's input box takes the keys. Send or clear it first."
+DRAFT_IN_THE_WAY = (
+    "A draft in the agent's input box takes the keys. Enter sends it as a message; the terminal can clear it."
+)
 NO_CURSOR = "The highlighted option cannot be seen, so use the keys or the terminal."
 NO_LIST = "This dialog has no list of options, so use the keys or the terminal."
-NO_SUBMIT = "The row that submits this list is out of view, so use the keys or the terminal."
 # These also begin quotations, bullets and log lines, so alone they prove nothing.
 WEAK_POINTERS = ">●→▸»"
 
@@ -112,20 +114,18 @@ def _dialog(
         selected += 1  # an option below the submit row must never be taken for it
     entry, blocked = None, rule.blocked if rule else None
     if composer:
-        entry, blocked = composer_entry(screen, agent, composer), DRAFT_IN_THE_WAY
+        entry = composer_entry(screen, agent, composer)
+        # A second stash would overwrite the first.
+        if agent.stash and not agent.stash_full.first(screen.rows[composer.rows.stop : screen.end]):
+            recipe = replace(recipe, free_keys=agent.stash)
+        else:
+            blocked = DRAFT_IN_THE_WAY
     elif typed is not None:
         entry = Entry("field", typed, enter_delay=agent.enter_delay, clear=("C-e", "C-u"))
-    if not blocked and selected is None and (recipe.pick == "arrows" or multi):
+        if agent.leave_field:
+            recipe = replace(recipe, free_keys=agent.leave_field, toggle=agent.toggle)
+    if not blocked and not composer and selected is None and (recipe.pick == "arrows" or multi):
         blocked = NO_CURSOR
-    if (
-        not blocked
-        and multi
-        and more
-        and recipe.submit_row is None
-        and agent.toggle == "key"
-        and not agent.submit
-    ):
-        blocked = NO_SUBMIT
     if menu.kind == KEYS_ONLY:
         options, selected, blocked = (), None, NO_LIST
     cut = subject.cut or bool(agent.subject_cut.first(rows)) or _is_clipped(screen, agent, menu, subject.top)
@@ -139,7 +139,7 @@ def _dialog(
     )
     return Dialog(
         ask,
-        None if blocked and not composer else recipe,
+        None if blocked else recipe,
         entry,
         fingerprint,
         guard_rows,
@@ -170,6 +170,8 @@ def _recipe(
         horizontal=menu.kind == "buttons",
         toggle=agent.toggle if digits_work else "space",
         submit_row=submit_row,
+        has_submit_row=multi and (submit_row is not None or agent.scrolls_to_submit),
+        tick_all=next((each.option.n for each in choices if agent.tick_all.search(each.option.label)), None),
         submit=agent.submit or ("Enter",),
         text_via={choice.option.n: choice.text_rule.via for choice in choices if choice.text_rule},
     )

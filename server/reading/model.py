@@ -16,7 +16,7 @@ Row = tuple[Run, ...]
 # The names that may be sent as keys, besides single printable characters.
 Key = Literal[
     "Up", "Down", "Left", "Right", "Enter", "Escape", "Space", "Tab", "BTab", "BSpace",
-    "PageUp", "PageDown", "Home", "End", "C-c", "C-e", "C-k", "C-o", "C-t", "C-u",
+    "PageUp", "PageDown", "Home", "End", "C-a", "C-c", "C-e", "C-f", "C-k", "C-o", "C-s", "C-t", "C-u",
 ]  # fmt: skip
 
 
@@ -82,7 +82,10 @@ class Recipe(Struct, frozen=True):
     # the dialog has such a row among its options, and press `submit`.
     toggle: Literal["key", "space"] = "space"
     submit_row: int | None = None
+    has_submit_row: bool = False  # also while it is scrolled out of view
     submit: tuple[Key, ...] = ("Enter",)
+    tick_all: int | None = None  # the option that ticks all the others, and is ticked when they are
+    free_keys: Key | None = None  # gives the list the keys, which a draft or a field has now
     # By option number. field: choosing it opens a field. amend: Tab on its row does.
     # composer: choosing it ends the turn, and the text goes to the agent's input box.
     text_via: dict[int, Literal["field", "amend", "composer"]] = {}
@@ -98,6 +101,7 @@ class Entry(Struct, frozen=True):
     pasted: bool = False  # `text` has a placeholder that stands for pasted text
     enter_delay: float = 0.0  # seconds after a paste during which this program loses an Enter
     clear: tuple[Key, ...] = ()  # removes some or all of `text`, and is harmless when it is empty
+    next_row: tuple[Key, ...] = ()  # takes the cursor a row down, and does nothing on the last
 
 
 class Reading(Struct, frozen=True):

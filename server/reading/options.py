@@ -122,7 +122,7 @@ def _caret(screen: Screen, agent: Agent, item: Item) -> tuple[int, int] | None:
         return inverse[0]
     y, x = screen.cursor_y, screen.cursor_index
     if (agent.cursor_in_fields or screen.facts.cursor_visible) and y is not None and x is not None:
-        return (y, x) if y in rows and x >= item.column else None
+        return (y, x) if y in rows and (y > item.y or x >= item.column) else None
     return None
 
 

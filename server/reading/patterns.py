@@ -45,6 +45,7 @@ class InputBox(Entries, frozen=True):
     side: Signatures = NONE
     status_rows: int = 0
     last: bool = False
+    secret: Signatures = NONE
 
 
 class TextOption(Entries, frozen=True):
@@ -59,6 +60,16 @@ class DialogRule(Entries, frozen=True):
     pick: Pick | None = None
     lasting: bool = False
     blocked: str | None = None
+
+
+class Pager(Entries, frozen=True):
+    shows: Literal["subject", "transcript"]
+    when: Signatures = NONE
+    open: Key | None = None
+    opened: Signatures = NONE
+    turn: Literal["PageUp", "PageDown", "WheelUp", "WheelDown"] | None = None
+    more: Signatures = NONE
+    close: Key | Literal["q"] | None = None
 
 
 class Agent(Entries, frozen=True):
@@ -98,23 +109,32 @@ class Agent(Entries, frozen=True):
     field_hints: Signatures = NONE
     more_options: Signatures = NONE
     submit_rows: Signatures = NONE
+    tick_all: Signatures = NONE
     draft_blocks: Signatures = NONE
+    stash_full: Signatures = NONE
     lasting: Signatures = NONE
     breaks_after: str = ""
     tallest_dialog: int = 0
 
     pick: Pick = "arrows"
     toggle: Literal["key", "space"] = "space"
+    scrolls_to_submit: bool = False
     submit: tuple[Key, ...] = ()
     text_options: tuple[TextOption, ...] = ()
     dialogs: tuple[DialogRule, ...] = ()
     interrupt: tuple[Key, ...] = ()
     clear: tuple[Key, ...] = ()
+    next_row: tuple[Key, ...] = ()
+    stash: Key | None = None
+    leave_field: Key | None = None
+    pagers: tuple[Pager, ...] = ()
+    scroll_marks: Signatures = NONE
     multiline: bool = False
     enter_delay: float = 0.0
 
     signals: dict[str, Signatures] = {}
     errors: Signatures = NONE
+    red_errors: Signatures = NONE
     limits: Signatures = NONE
     request: Signatures = NONE
     task_titles: Signatures = NONE

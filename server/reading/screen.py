@@ -91,14 +91,20 @@ class Screen:
         row = self.bare(y)
         return "" if is_faint(self.look(y, len(row) - 1)) else row[start:].strip()
 
-    def drop_scrollbar(self, glyphs: str) -> None:
+    def drop_furniture(self, scrollbar: str, panel: str) -> None:
+        if scrollbar:
+            self._drop_scrollbar(scrollbar)
+        if panel:
+            self._drop_sidebar(panel)
+
+    def _drop_scrollbar(self, glyphs: str) -> None:
         ends = tuple(glyphs)
         self.rows = [
             row[:-1].rstrip() if row.endswith(ends) and self.is_full(y) else row
             for y, row in enumerate(self.rows)
         ]
 
-    def drop_sidebar(self, side: str) -> None:
+    def _drop_sidebar(self, side: str) -> None:
         """Cut every row where the lowest panel's background ends, if there is room for a sidebar beyond."""
         y = next((y for y in reversed(range(self.end)) if self.rows[y].lstrip().startswith(side)), None)
         if y is None or self.width < 100:

@@ -64,6 +64,17 @@ def index_at(text: str, column: int) -> int:
 
 
 @lru_cache(maxsize=4096)
+def is_red(look: Look) -> bool:
+    colour = look.foreground
+    if isinstance(colour, str):
+        red, green, blue = bytes.fromhex(colour[1:])
+    elif colour is not None and 16 <= colour < 232:
+        red, green, blue = (51 * ((colour - 16) // place % 6) for place in (36, 6, 1))
+    else:
+        return colour in (1, 9)
+    return red > max(green, blue) + 50 and abs(green - blue) < 60
+
+
 def is_faint(look: Look) -> bool:
     """Dim or grey: how programs draw hints, descriptions and ghost text."""
     colour = look.foreground

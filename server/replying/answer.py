@@ -18,9 +18,9 @@ DEAF_SECONDS = 0.2
 _UNCONFIRMED = "It was sent, but the screen did not react. What the card shows now may be a new question."
 
 
-def stale(card: Card | None) -> VigiloError:
+def stale(watcher: Watcher, pane: Pane | None) -> VigiloError:
     message = "The session has moved on, so nothing was typed. Look at what it shows now."
-    return VigiloError("stale", message, 409, card=card)
+    return VigiloError("stale", message, 409, card=pane and _card(watcher, pane))
 
 
 async def answer(watcher: Watcher, pane: Pane, reply: Reply) -> Outcome:
@@ -33,11 +33,11 @@ async def answer(watcher: Watcher, pane: Pane, reply: Reply) -> Outcome:
         try:
             await _check(exchange, reply, published)
             echo = "seen" if await _send(exchange, reply, text, published) else "unconfirmed"
-            message = "" if echo == "seen" else _UNCONFIRMED
+            message = exchange.note if echo == "seen" else _UNCONFIRMED
         except (Stale, VigiloError) as error:
             if not exchange.typed:
                 if isinstance(error, Stale):
-                    raise stale(_card(watcher, pane)) from None
+                    raise stale(watcher, pane) from None
                 error.details["card"] = _card(watcher, pane)
                 raise
             cause = error.message if isinstance(error, VigiloError) else "The screen was not as expected."
@@ -72,12 +72,12 @@ async def _check(exchange: Exchange, reply: Reply, published: Reading) -> None:
 async def _send(exchange: Exchange, reply: Reply, text: str, published: Reading) -> bool:
     if reply.key is not None:
         return await keys.press(exchange, reply, published.ask)
+    if reply.option is not None and reply.text is not None:
+        return await Dialog(exchange).choose_with_text(reply.option, text, reply)
+    if reply.option is not None:
+        return await Dialog(exchange).choose(reply.option)
     if reply.options is not None:
         return await Dialog(exchange).tick_and_submit(reply.options)
-    if reply.option is not None:
-        if reply.text is None:
-            return await Dialog(exchange).choose(reply.option)
-        return await Dialog(exchange).choose_with_text(reply.option, text, reply)
     if exchange.reading.ask is not None:
         raise refusal(
             "dialog_open", "A dialog is open, where text could approve it. Choose an option instead."

@@ -5,12 +5,16 @@ from collections.abc import Collection
 from vigilo.reading.model import Ask, Option, Recipe
 from vigilo.replying import texts
 from vigilo.replying.exchange import Check, Exchange
+from vigilo.replying.menu import Menu
 from vigilo.replying.model import Reply, Stale, refusal
 
 # Long enough for a program that reads single keys to have shown that it took this one.
 SINGLE_KEY_SECONDS = 0.08
 # An agent takes a moment to wind a turn down before its input box is ready.
 COMPOSER_SECONDS = 6.0
+WIND_DOWN_SECONDS = 0.3
+# How long the keys take to pass between a list and a field.
+FOCUS_SECONDS = 0.2
 
 
 class Dialog:
@@ -25,8 +29,7 @@ class Dialog:
         self._exchange = exchange
         self._ask: Ask = ask
         self._recipe: Recipe = recipe
-        self._content = exchange.pane.content
-        self._changed_at = exchange.pane.content_since
+        self._menu = Menu(exchange, ask, recipe)
 
     async def choose(self, number: int) -> bool:
         option = self._option(number)
@@ -34,70 +37,137 @@ class Dialog:
             raise refusal("multi_select", "This question takes several answers: send them as `options`.")
         if option.needs_text:
             raise refusal("needs_text", f"Option {number} needs text to go with it.")
+        await self._free_keys()
         await self._pick(number)
-        return await self._exchange.echo(self._is_over)
+        return await self._exchange.echo(self._menu.is_over)
 
     async def choose_with_text(self, number: int, text: str, reply: Reply) -> bool:
-        exchange = self._exchange
+        exchange, menu = self._exchange, self._menu
         route = self._recipe.text_via.get(number)
         if not self._option(number).takes_text or route is None:
             raise refusal("takes_no_text", f"Option {number} does not take text.")
         if not text.strip():
             raise refusal("needs_text", "The text is empty.")
+        if route != "composer" and "\n" in text:
+            raise refusal("one_line", "This field takes a single line. Remove the line breaks.")
+        if reply.options is not None:
+            await self._tick([each for each in reply.options if each != number])
+        if not menu.in_field(number):
+            await self._free_keys()
         if route == "composer":
             await self._pick(number)
             exchange.done_so_far = f"Option {number} was chosen, but the text was not typed."
             await exchange.expect(lambda: exchange.pane.at_composer, COMPOSER_SECONDS)
-        elif not self._in_field(number):
-            if "\n" in text:
-                raise refusal("one_line", "This field takes a single line. Remove the line breaks.")
-            if route == "amend":
-                await self._move_to(number)
-                await exchange.press("Tab", self._on(number))
-            else:
-                await self._pick(number, opens_field=True)
-            exchange.done_so_far = f"Option {number} was selected, but the text was not typed."
-            await exchange.expect(lambda: self._in_field(number))
-        return await texts.write(exchange, text, reply.draft)
+            await exchange.pause(WIND_DOWN_SECONDS)
+            if not exchange.pane.at_composer:
+                raise Stale
+            return await texts.write(exchange, text, reply.draft)
+        if not menu.in_field(number):
+            await self._open_field(number, "Tab" if route == "amend" else "Enter")
+        if not self._ask.multi:
+            return await texts.write(exchange, text, reply.draft)
+        # Where a row submits the list, Enter in the field would untick it.
+        if self._recipe.submit_row is not None:
+            await texts.fill(exchange, text, reply.draft)
+        elif not await texts.write(exchange, text, reply.draft):
+            return False
+        exchange.done_so_far = "The text was typed, but nothing was submitted."
+        return menu.is_over() or await self._submit()
 
     async def tick_and_submit(self, wanted: Collection[int]) -> bool:
-        exchange, recipe = self._exchange, self._recipe
+        await self._tick(wanted)
+        return await self._submit()
+
+    async def _tick(self, wanted: Collection[int]) -> None:
+        """Of the options in view, leave exactly these ticked."""
         if not self._ask.multi:
             raise refusal("single_select", "This question takes one answer: send it as `option`.")
         for number in wanted:
-            if self._option(number).needs_text or number == recipe.submit_row:
-                raise refusal("needs_text", f"Option {number} cannot be ticked.")
-        for option in self._ask.options:
-            if (option.n in self._ticks()) != (option.n in wanted):
-                await self._toggle(option.n)
-                exchange.done_so_far = "Some ticks were changed, but nothing was submitted."
-        if recipe.submit_row is not None:
-            await self._move_to(recipe.submit_row)
+            if self._option(number).needs_text:
+                raise refusal("needs_text", f"Option {number} needs text: add `option` and `text`.")
+        ordinary = {option.n for option in self._ask.options if not option.needs_text}
+        everything = self._recipe.tick_all
+        if everything in wanted:
+            wanted = ordinary
+        elif everything:
+            ordinary.discard(everything)  # it follows the others
+        await self._free_keys()
+        for number in sorted(ordinary):
+            if (number in self._menu.ticks()) != (number in wanted):
+                await self._toggle(number)
+                self._exchange.done_so_far = "Some ticks were changed, but nothing was submitted."
+        if self._menu.ticks() & ordinary != set(wanted):
+            raise Stale
+
+    async def _submit(self) -> bool:
+        exchange, recipe, menu = self._exchange, self._recipe, self._menu
+        ticks, in_view = menu.ticks(), {option.n for option in self._ask.options}
+        if recipe.has_submit_row:
+            await menu.move_to_submit_row()
+
+        def holds() -> bool:
+            in_place = menu.on_submit_row() if recipe.has_submit_row else menu.is_up()
+            return in_place and menu.ticks() & in_view == ticks & in_view
+
         for key in recipe.submit:
             screen = exchange.pane.raw.capture
-            await exchange.press(key, lambda: self._is_up() and self._ticks() == set(wanted))
+            await exchange.press(key, holds)
             if not await exchange.echo(lambda: exchange.pane.raw.capture != screen):  # noqa: B023
                 return False
-            if self._is_over():
+            if menu.is_over():
                 return True
-        return await exchange.echo(self._is_over)
+        return await exchange.echo(menu.is_over)
 
-    async def _pick(self, number: int, *, opens_field: bool = False) -> None:
-        exchange, recipe = self._exchange, self._recipe
-        if recipe.pick == "line":
+    async def _free_keys(self) -> None:
+        """Take the keys back from a draft or a field that arrows cannot leave."""
+        exchange, menu, key = self._exchange, self._menu, self._recipe.free_keys
+        if key is None or (entry := exchange.reading.entry) is None:
+            return
+        await exchange.press(key, lambda: menu.is_up() and exchange.reading.entry == entry)
+        if entry.kind == "composer":
+            exchange.note = (
+                "The draft in the agent's input box was stashed, and comes back after the next message."
+            )
+        exchange.done_so_far = f"{exchange.note} Nothing was chosen.".lstrip()
+        await exchange.expect(lambda: exchange.reading.entry is None and menu.selected() is not None)
+        await exchange.pause(FOCUS_SECONDS)
+
+    async def _open_field(self, number: int, key: str) -> None:
+        exchange, menu = self._exchange, self._menu
+        await menu.move_to(number)
+        # Most fields take the focus with the highlight, and an Enter would submit them empty.
+        if not await exchange.until(lambda: menu.in_field(number), FOCUS_SECONDS):
+            await exchange.press(key, lambda: menu.selected() == number and not menu.in_field())
+        exchange.done_so_far = f"Option {number} was selected, but the text was not typed."
+        await exchange.expect(lambda: menu.in_field(number))
+
+    async def _pick(self, number: int) -> None:
+        if self._recipe.pick == "line":
             await self._type_line(self._key(number))
-        elif recipe.pick == "key" and not self._in_field():
-            await exchange.press(self._key(number), lambda: self._is_up() and not self._in_field())
         else:
-            await self._move_to(number)
-            if not (opens_field and self._in_field(number)):
-                await exchange.press("Enter", self._on(number))
+            await self._press_on(number, "Enter", by_key=self._recipe.pick == "key")
+
+    async def _toggle(self, number: int) -> None:
+        before = self._menu.ticks()
+        await self._press_on(number, "Space", by_key=self._recipe.toggle == "key")
+        await self._exchange.expect(lambda: self._menu.ticks() != before)
+
+    async def _press_on(self, number: int, key: str, *, by_key: bool) -> None:
+        """Press the option's own key where that works, or else `key` on its row."""
+        menu = self._menu
+        if by_key and not menu.in_field():
+            await self._exchange.press(self._key(number), lambda: menu.is_up() and not menu.in_field())
+        else:
+            await menu.move_to(number)
+            await self._exchange.press(key, menu.on(number))
 
     async def _type_line(self, key: str) -> None:
         exchange = self._exchange
 
         def holds(typed: str) -> Check:
-            return lambda: self._is_up() and (exchange.reading.entry or texts.NO_ENTRY).text.strip() == typed
+            return lambda: (
+                self._menu.is_up() and (exchange.reading.entry or texts.NO_ENTRY).text.strip() == typed
+            )
 
         if not holds("")():
             raise refusal(
@@ -110,33 +180,8 @@ class Dialog:
             raise Stale
         await exchange.pause(SINGLE_KEY_SECONDS if mode is None or not mode.canonical else 0)
         # A prompt that takes a single key has moved on, and an Enter would answer whatever comes next.
-        if self._is_up() and exchange.pane.tty == mode:
+        if self._menu.is_up() and exchange.pane.tty == mode:
             await exchange.press("Enter", holds(key))
-
-    async def _toggle(self, number: int) -> None:
-        exchange, before = self._exchange, self._ticks()
-        if self._recipe.toggle == "key" and not self._in_field():
-            await exchange.press(self._key(number), lambda: self._is_up() and not self._in_field())
-        else:
-            await self._move_to(number)
-            await exchange.press("Space", self._on(number))
-        await exchange.expect(lambda: self._ticks() != before)
-
-    async def _move_to(self, number: int) -> None:
-        """One arrow at a time: some programs lose count when arrows arrive together."""
-        back, forward = ("Left", "Right") if self._recipe.horizontal else ("Up", "Down")
-        for _ in range(len(self._ask.options) + 2):
-            selected = self._selected()
-            if selected == number:
-                return
-            if selected is None:
-                break
-            await self._exchange.press(forward if selected < number else back, self._on(selected))
-            self._exchange.done_so_far = (
-                self._exchange.done_so_far or "The highlight moved, but nothing was chosen."
-            )
-            await self._exchange.expect(lambda: self._selected() not in (selected, None))  # noqa: B023
-        raise Stale
 
     def _option(self, number: int) -> Option:
         for option in self._ask.options:
@@ -147,29 +192,3 @@ class Dialog:
 
     def _key(self, number: int) -> str:
         return self._recipe.keys.get(number, str(number))
-
-    def _is_up(self) -> bool:
-        pane = self._exchange.pane
-        return pane.reading.ask is not None and (pane.content, pane.content_since) == (
-            self._content,
-            self._changed_at,
-        )
-
-    def _is_over(self) -> bool:
-        return not self._is_up()
-
-    def _selected(self) -> int | None:
-        ask = self._exchange.reading.ask
-        return ask.selected if ask and self._is_up() else None
-
-    def _on(self, number: int) -> Check:
-        return lambda: self._selected() == number
-
-    def _ticks(self) -> set[int]:
-        ask = self._exchange.reading.ask
-        return {option.n for option in ask.options if option.checked} if ask else set()
-
-    def _in_field(self, number: int | None = None) -> bool:
-        """Whether keys would be typed as text, and if `number` is given, for that option of this dialog."""
-        entry = self._exchange.reading.entry
-        return entry is not None and entry.kind == "field" and number in (None, self._selected())

@@ -26,6 +26,7 @@ class Exchange:
         self.pane = pane
         self.typed = False
         self.done_so_far = ""  # for the person, should the reply stop here
+        self.note = ""  # for the person, should it go through
         self._watcher = watcher
 
     @property

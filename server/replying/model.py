@@ -21,6 +21,7 @@ _KINDS: dict[tuple[str, ...], Kind] = {
     ("options",): "options",
     ("text",): "text",
     ("option", "text"): "option_text",
+    ("option", "options", "text"): "option_text",
     ("key",): "key",
 }
 # An escape could end the bracketed paste early, and the rest would be typed as keys.

@@ -75,7 +75,7 @@ class Replier:
     ) -> Outcome | VigiloError:
         pane = self._watcher.find(card_id)
         if pane is None:
-            return stale(None)
+            return stale(self._watcher, None)
         receipt = Receipt(
             id=attempt_id,
             device=device.id,

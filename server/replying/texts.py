@@ -13,6 +13,10 @@ NO_ENTRY = Entry("line")
 TAIL_LENGTH = 24
 ARRIVAL_SECONDS = 5.0
 MOST_CLEARING_ROUNDS = 200
+# Blank lines of a draft go without a change in its text.
+MOST_BLANK_LINES = 4
+# Keys that arrive in one read are taken for a paste.
+KEY_SECONDS = 0.03
 
 
 def draft_refusal() -> VigiloError:
@@ -21,16 +25,32 @@ def draft_refusal() -> VigiloError:
 
 async def write(exchange: Exchange, text: str, draft: Literal["append", "replace"] | None) -> bool:
     """Whether the program was seen to take the text."""
+    arrived = await fill(exchange, text, draft)
+    await exchange.press("Enter", arrived)
+    typed, frame = exchange.reading.entry or NO_ENTRY, exchange.pane.frame
+
+    def taken() -> bool:
+        return exchange.pane.frame != frame if typed.kind == "line" else exchange.reading.entry != typed
+
+    return await exchange.echo(taken)
+
+
+async def fill(exchange: Exchange, text: str, draft: Literal["append", "replace"] | None) -> Check:
+    """Type the text, and return a check that it still stands where an Enter would submit it."""
     entry = _checked_entry(exchange, text)
     same_reader = _same_reader(exchange, entry)
-    if entry.text and not entry.secret:
+    if entry.secret and entry.kind == "composer":
+        await _clear(exchange, entry, same_reader)  # it cannot be shown, and half a key is no use
+    elif entry.text and not entry.secret:
         if draft is None:
             raise draft_refusal()
         if draft == "replace":
             await _clear(exchange, entry, same_reader)
         else:
-            await exchange.press("C-e", same_reader)
+            await _go_to_end(exchange, entry, same_reader)
             text = f" {text}"
+    elif text.isdigit() and entry.kind == "composer" and exchange.pane.state == "work":
+        text += " "  # should a dialog open just now, some agents would take a pasted digit as its answer
     before = exchange.reading
     if text:
         unchanged = exchange.unchanged()
@@ -40,21 +60,13 @@ async def write(exchange: Exchange, text: str, draft: Literal["append", "replace
     def arrived() -> bool:
         if not same_reader():
             return False
-        if entry.secret or not text:
+        if (entry.secret and entry.kind == "line") or not text:
             return exchange.reading.entry is not None and exchange.reading.entry.secret == entry.secret
         return exchange.reading.lines != before.lines and _shows(exchange, entry, text)
 
     await exchange.expect(arrived, ARRIVAL_SECONDS)
     await exchange.pause(entry.enter_delay)
-    await exchange.press("Enter", arrived)
-    typed, frame = exchange.reading, exchange.pane.frame
-
-    def taken() -> bool:
-        if entry.kind == "line":
-            return exchange.pane.frame != frame
-        return exchange.reading.entry != typed.entry
-
-    return await exchange.echo(taken)
+    return arrived
 
 
 def _checked_entry(exchange: Exchange, text: str) -> Entry:
@@ -80,6 +92,7 @@ def _same_reader(exchange: Exchange, entry: Entry) -> Check:
     """A check that typed text still goes where it did, whatever typing does to the screen."""
     pane = exchange.pane
     agent, command, content, mode = pane.reading.agent, pane.frame.facts.command, pane.content, pane.tty
+    selected = pane.reading.ask and pane.reading.ask.selected
 
     def holds() -> bool:
         reading = pane.reading
@@ -88,8 +101,10 @@ def _same_reader(exchange: Exchange, entry: Entry) -> Check:
         if entry.kind == "line":
             return reading.ask is None and pane.tty == mode and (not entry.secret or pane.content == content)
         if entry.kind == "composer":
-            return pane.at_composer
-        return pane.content == content and (reading.entry or NO_ENTRY).kind == "field"
+            return pane.at_composer and (reading.entry or NO_ENTRY).secret == entry.secret
+        # The same field of another option could make "No, because…" a "Yes".
+        same_option = reading.ask is not None and reading.ask.selected == selected
+        return same_option and pane.content == content and (reading.entry or NO_ENTRY).kind == "field"
 
     return holds
 
@@ -106,7 +121,16 @@ def _shows(exchange: Exchange, entry: Entry, text: str) -> bool:
     else:
         shown = current.text
     # Agents take a leading "!" as a change of mode, and do not show it as text.
-    return "".join(text.split()).removeprefix("!")[-TAIL_LENGTH:] in "".join(shown.split())
+    tail, shown = "".join(text.split()).removeprefix("!")[-TAIL_LENGTH:], "".join(shown.split())
+    return shown.endswith(tail) if entry.kind == "composer" else tail in shown
+
+
+async def _go_to_end(exchange: Exchange, entry: Entry, same_reader: Check) -> None:
+    """C-e reaches only the end of the cursor's row."""
+    rows = entry.text.count("\n") + 2 * len(entry.text) // (exchange.pane.frame.facts.width or 80)
+    for key in (*entry.next_row * min(rows, MOST_CLEARING_ROUNDS), "C-e"):
+        await exchange.press(key, same_reader)
+        await exchange.pause(KEY_SECONDS)
 
 
 async def _clear(exchange: Exchange, entry: Entry, same_reader: Check) -> None:
@@ -114,11 +138,17 @@ async def _clear(exchange: Exchange, entry: Entry, same_reader: Check) -> None:
         raise refusal(
             "keys_only", "What is typed there cannot be cleared from here. Append, or use the terminal."
         )
+    await _go_to_end(exchange, entry, same_reader)
+    idle_rounds = 0
     for _ in range(MOST_CLEARING_ROUNDS):
         if not (left := (exchange.reading.entry or NO_ENTRY).text):
             return
         for key in entry.clear:
             await exchange.press(key, same_reader)
+            await exchange.pause(KEY_SECONDS)
         exchange.done_so_far = "Some of the draft was cleared, but the text was not typed."
-        await exchange.expect(lambda: (exchange.reading.entry or NO_ENTRY).text != left)
+        shrank = await exchange.until(lambda: (exchange.reading.entry or NO_ENTRY).text != left, 0.7)
+        idle_rounds = 0 if shrank else idle_rounds + 1
+        if idle_rounds > MOST_BLANK_LINES:
+            break
     raise Stale

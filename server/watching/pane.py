@@ -36,6 +36,7 @@ class Pane:
         self.lock = asyncio.Lock()
         self.vanished_at: float | None = None
         self.ending = False  # it is being ended on purpose, so its going is no death
+        self.held = False  # we are scrolling it, so what it shows means nothing
         self.dismissed = False
         self.unconfirmed = False
         self.answered_at = float("-inf")
@@ -78,6 +79,8 @@ class Pane:
 
     def update(self, raw: RawFrame, patterns: Patterns, now: float, *, force: bool = False) -> bool:
         """Take a new frame, and say whether it differs from the last."""
+        if self.held:
+            return False
         same = raw.looks_like(self.raw)
         self.raw = raw
         if same and not force:
@@ -102,9 +105,12 @@ class Pane:
         """Make sure that `fingerprint`, which was just answered, never matches again."""
         self._messages += 1
         if self.fingerprint == fingerprint:
-            self._occurrence += 1
+            self.renew_fingerprint()
         self.answered_at = now
         self.settling.unseen = False
+
+    def renew_fingerprint(self) -> None:
+        self._occurrence += 1
 
     def card(self, now: float, unreachable_since: float | None) -> Card:
         reading, state = self.reading, self.state

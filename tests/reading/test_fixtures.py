@@ -62,6 +62,6 @@ def test_the_guard_covers_the_subject_and_no_dialog_takes_a_message(name):
     for option in reading.ask.options:
         assert option.label in ("Yes", "No") or option.label.split()[0][1:6] in guarded
     if labels.get("keys_blocked"):
-        assert reading.ask.blocked or reading.recipe.pick == "arrows"
+        assert reading.ask.blocked or reading.recipe.pick == "arrows" or reading.recipe.free_keys
     if reading.entry and reading.entry.kind == "composer":
-        assert reading.ask.blocked
+        assert reading.ask.blocked or reading.recipe.free_keys

@@ -47,8 +47,8 @@ async def settle_reply(call: Call) -> Settled:
 
 @routes.http("POST", "/api/sessions/{id}/history")
 async def history(call: Call, body: HistoryRequest) -> History:
-    """The pane's recent history as plain text."""
-    return await read_history(call.pane)
+    """The pane's recent history as plain text. With `fingerprint`, also what the agent keeps out of view."""
+    return await read_history(call.hub.watcher, call.pane, body.fingerprint)
 
 
 @routes.http("POST", "/api/sessions/{id}/seen")
