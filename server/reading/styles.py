@@ -63,7 +63,6 @@ def index_at(text: str, column: int) -> int:
     return len(text) + max(column, 0)
 
 
-@lru_cache(maxsize=4096)
 def is_red(look: Look) -> bool:
     colour = look.foreground
     if isinstance(colour, str):
@@ -75,6 +74,7 @@ def is_red(look: Look) -> bool:
     return red > max(green, blue) + 50 and abs(green - blue) < 60
 
 
+@lru_cache(maxsize=4096)
 def is_faint(look: Look) -> bool:
     """Dim or grey: how programs draw hints, descriptions and ghost text."""
     colour = look.foreground

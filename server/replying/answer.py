@@ -14,6 +14,7 @@ from vigilo.watching.pane import Pane
 
 # Agents drop keys that arrive just after a dialog opens.
 DEAF_SECONDS = 0.2
+REDRAW_SECONDS = 0.15
 
 _UNCONFIRMED = "It was sent, but the screen did not react. What the card shows now may be a new question."
 
@@ -57,6 +58,8 @@ async def _check(exchange: Exchange, reply: Reply, published: Reading) -> None:
         await exchange.pause(max(pane.content_since + DEAF_SECONDS - monotonic(), 1e-9))
     else:
         await exchange.look()
+    if pane.reading.entry != published.entry:
+        await exchange.pause(REDRAW_SECONDS)  # in a half-drawn input box, ghost text can pass for a draft
     if pane.fingerprint != reply.fingerprint:
         raise Stale
     if pane.frame.facts.pane_dead:
@@ -65,7 +68,7 @@ async def _check(exchange: Exchange, reply: Reply, published: Reading) -> None:
         raise refusal(
             "input_off", "Input to this pane is switched off; `tmux select-pane -e` switches it on."
         )
-    if reply.draft and pane.reading.entry != published.entry:
+    if reply.draft and (entry := pane.reading.entry) and entry.text and entry != published.entry:
         raise texts.draft_refusal()  # the draft that the person decided about has changed since
 
 

@@ -76,7 +76,7 @@ class Menu:
         await exchange.expect(lambda: self._follow(expected) and self.selected() not in (selected, None))
 
     def _follow(self, expected: int) -> bool:
-        """Take a list that our arrow has scrolled, or whose field it has left, for the same dialog if all else agrees."""
+        """Accept a list that our arrow has scrolled, or whose field it has left, if all else agrees."""
         reading = self._exchange.reading
         if self.is_up():
             return True

@@ -95,7 +95,7 @@ class Session:
 
     async def card(self, where=lambda card: True, **fields):
         try:
-            return await self.server.card(self.session, where, seconds=30, **fields)
+            return await self.server.card(self.session, where, seconds=25, **fields)
         except AssertionError:
             found = [
                 {**card, "snapshot": None}

@@ -271,6 +271,8 @@ SIGNALS = {
 
 async def signal_shows(agent, prompt, names):
     await agent.say(prompt)
+    if (agent.name, prompt) == ("gemini", "todos"):
+        await agent.reply(await agent.question("todo"), option=1)
     await agent.card(lambda card: set(names.split()) <= card["signals"].keys())
 
 
@@ -279,6 +281,8 @@ async def test_signals(agent):
     agent.spoiled = agent.name == "claude"
     for prompt, names in SIGNALS[agent.name].items():
         await signal_shows(agent, prompt, names)
+        if names == "todos":
+            await agent.card(lambda card: card["signals"].get("todos") == "1/3")
 
 
 async def test_error_signal(agent):
