@@ -15,7 +15,10 @@ COMMON = {
         r"(?i)[(·•] ?(?:press )?(?:esc|ctrl\+c) to (?:interrupt|cancel|stop)",
         r"^ {0,4}[⠁-⣿]{1,4} +[\w(]",
     ],
-    "busy_footer": [r"(?i)\b(?:esc|ctrl\+c) (?:again )?(?:to )?(?:interrupt|stop)"],
+    "busy_footer": [
+        r"(?i)\b(?:esc|ctrl\+c) (?:again )?(?:to )?(?:interrupt|stop)",
+        r"^ {0,2}[◎◉○●◐◓◑◒∙] (?:Work|Think)ing\b",
+    ],
     "pointers": ["❯", "›", "▶", "▸", "➤", "→", "●", ">", "»"],  # plain characters
     "hints": [
         r"(?i)\b(?:enter|esc|escape|tab|space|return)(?::| to )",
@@ -128,6 +131,7 @@ AGENTS = {
         "dialogs": [
             {"when": r"(?i)select model|set as default|text style", "lasting": True},
             {"when": r"(?i)to add notes|n to add", "pick": "arrows"},
+            {"when": r"^ *Search prompts", "blocked": "This is a search, so use the keys or the terminal."},
         ],
         "exits": [r"Resume this session with", r"is suspended|has been suspended"],
         "errors": [
@@ -253,7 +257,7 @@ AGENTS = {
             {"label": r"^Enter a custom value", "via": "field", "needs_text": True},
         ],
         "exits": [r"To resume this session", r"Agent powering down"],
-        "errors": [r"^✕ \[?(.*?)\]?$"],
+        "errors": [r"^✕ \[?(.*?)\]?$", r"^(Usage limit reached.*)"],
         "request": [r"^ ?> ([^/ ].*)"],
         "multiline": True,
         "enter_delay": 0.15,
@@ -429,6 +433,7 @@ PROGRAMS = {
     ],
     "repl_prompts": [
         r"^(?:>{1,3}|\.\.\.|In \[\d+\]:| +\.\.\.:|\((?:Pdb|gdb|lldb)\))(?: |$)",
+        r"^ +(?:\.\.\.|[-'\"`])>(?: |$)|^\w{1,40}[('\"*][#>](?: |$)",
         r"^(?:irb[^ ]{0,40}[>*]|\w{1,40}[=-][#>])(?: |$)",
         r"^(?:[\w.:-]{1,40}|MariaDB \[[^\]]{0,40}\]|iex\(\d+\))>(?: |$)",
     ],

@@ -118,6 +118,8 @@ def _status_above(screen: Screen, agent: Agent, top: int) -> list[int]:
                 break
             if agent.history.search(row) and not agent.queued.search(row):
                 break
+        elif not agent.name and found and found[-1] < top - len(found):
+            break  # we cannot tell its history from its status, so only the nearest paragraph counts
     return found
 
 

@@ -1,5 +1,7 @@
 """A live menu as a question, with the keys that answer it."""
 
+import re
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -19,6 +21,7 @@ NO_CURSOR = "The highlighted option cannot be seen, so use the keys or the termi
 NO_LIST = "This dialog has no list of options, so use the keys or the terminal."
 # These also begin quotations, bullets and log lines, so alone they prove nothing.
 WEAK_POINTERS = ">●→▸»"
+SHORTENED = re.compile(r"(?:\.\.\.|…)[)\]'\"]?$", re.MULTILINE)
 
 
 class Dialog(Struct, frozen=True):
@@ -129,6 +132,7 @@ def _dialog(
     if menu.kind == KEYS_ONLY:
         options, selected, blocked = (), None, NO_LIST
     cut = subject.cut or bool(agent.subject_cut.first(rows)) or _is_clipped(screen, agent, menu, subject.top)
+    cut = cut or (agent.name is None and bool(SHORTENED.search(subject.context)))
     ask = Ask(subject.prompt, subject.context, options, selected, multi, cut, more, blocked)
     fingerprint = digest(subject.identity, multi, [(choice.option.n, choice.identity) for choice in choices])
     # Below the options only the key hints are the dialog's own, and sure to stand still.

@@ -6,7 +6,7 @@ from vigilo.reading.dialogs import Dialog
 from vigilo.reading.model import Reading, State
 from vigilo.reading.patterns import Agent
 from vigilo.reading.screen import Screen
-from vigilo.reading.signals import read_task
+from vigilo.reading.signals import read_task, read_trouble
 
 
 def reading(
@@ -32,5 +32,6 @@ def asking(screen: Screen, agent: Agent, dialog: Dialog) -> Reading:
         subject=dialog.subject,
         recipe=dialog.recipe,
         entry=dialog.entry,
+        signals=read_trouble(screen, agent, [dialog.ask.prompt], []),
         task=read_task(screen, agent, min(dialog.guard_rows, default=0)),
     )

@@ -1,11 +1,15 @@
 """Figures and notices that an agent's screen happens to show."""
 
+import re
+from itertools import takewhile
+
 from vigilo.reading.patterns import Agent
 from vigilo.reading.screen import Screen, indent
 from vigilo.reading.styles import is_red
 
 LONGEST = 200
 RECENT_ROWS = 12
+JSON_MESSAGE = re.compile(r'"message": ?"([^"]+)')
 
 
 def read_signals(screen: Screen, agent: Agent, status: list[str], top: int) -> dict[str, str]:
@@ -17,20 +21,36 @@ def read_signals(screen: Screen, agent: Agent, status: list[str], top: int) -> d
     written = [y for y in range(top) if screen.rows[y]]
     if "todos" not in signals and (todos := _todos(agent, [screen.rows[y] for y in written])):
         signals["todos"] = todos
-    latest = [(row, None) for row in status] + [(screen.rows[y], y) for y in reversed(written[-6:])]
-    for row, y in latest:
-        error = agent.errors.search(row)
-        if not error and y is not None and (red := agent.red_errors.search(row)):
-            error = red if is_red(screen.look(y, indent(row))) else None
-            if not error:
-                break  # a later request
-        if error:
-            message = error[error.re.groups and 1].strip()[:LONGEST]
-            signals["limit" if agent.limits.search(message) else "error"] = message
+    return signals | read_trouble(screen, agent, status, written[-RECENT_ROWS:])
+
+
+def read_trouble(screen: Screen, agent: Agent, status: list[str], recent: list[int]) -> dict[str, str]:
+    """The `error` or `limit` signal."""
+    if not (error := _error(screen, agent, status, recent)):
+        return {}
+    words = said[1] if (said := JSON_MESSAGE.search(error)) else error
+    return {"limit" if agent.limits.search(error) else "error": words.strip()[:LONGEST]}
+
+
+def _error(screen: Screen, agent: Agent, status: list[str], recent: list[int]) -> str | None:
+    for y in reversed(recent):
+        row = screen.rows[y]
+        if error := agent.errors.search(row):
+            return " ".join([error[error.re.groups and 1], *_continuation(screen, y)])
+        if (red := agent.red_errors.search(row)) and is_red(screen.look(y, indent(row))):
+            return red[red.re.groups and 1]
+        if red or agent.request.search(row):  # an error before the last request is over
             break
-        if agent.request.search(row):  # an error before the last request is over
-            break
-    return signals
+    error = agent.errors.first(status)
+    return error[error.re.groups and 1] if error else None
+
+
+def _continuation(screen: Screen, y: int) -> list[str]:
+    """The rows that hang under row `y`."""
+    edge = indent(screen.rows[y])
+    return [
+        row.strip() for row in takewhile(lambda row: 0 < indent(row) - edge < 6, screen.rows[y + 1 : y + 6])
+    ]
 
 
 def _todos(agent: Agent, rows: list[str]) -> str | None:

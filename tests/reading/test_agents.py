@@ -189,6 +189,27 @@ def test_quoted_figures_and_old_errors_are_no_signals():
     assert claude_box("∷ API Error: 500", "❯ try again", "● Done.").signals == {}
 
 
+def test_an_error_is_read_across_its_rows_and_out_of_its_json():
+    reading = claude_box(
+        "❯ go", "∷ API Error: 400", '  {"type":"error","message":"The request was', '  not valid."}'
+    )
+    assert reading.signals == {"error": "The request was not valid."}
+
+
+@pytest.mark.parametrize(
+    ("colour", "signals"), [("224;108;117", {"error": "Not valid."}), ("92;156;245", {})]
+)
+def test_an_error_that_only_its_colour_tells_from_a_request(colour, signals):
+    rows = (f"  \x1b[38;2;{colour}m┃\x1b[0m  Not valid.", "", "  ┃", "  ┃", "  ┃", "  ┃  Build", "  ╹▀▀▀▀")
+    assert screen(*rows, command="opencode", cursor_x=5, cursor_y=3).signals == signals
+
+
+def test_a_todo_list_is_counted_whole_while_its_end_is_recent():
+    todos = ("  ⎿  ✔ Read", "     ✔ Plan", "     ◻ Write")
+    assert claude_box(*todos, *["  more"] * 11).signals == {"todos": "2/3"}
+    assert claude_box(*todos, *["  more"] * 12).signals == {}
+
+
 def test_the_task_is_the_topic_or_the_last_request():
     assert fixture("claude/v21-ask-bash-rm-80x24").task == "Demo app work"
     assert fixture("gemini/cmd-build-80").task == "clean up the old artifacts"
