@@ -99,7 +99,11 @@ AGENTS = {
         "history": [r"^[●⏺❯>∷✻]"],
         "queued": [r"^[❯>] "],
         "status_rows": [r"^ {0,4}tmux [\w-]+ ", r"^ {20}"],
-        "views": [r"^ +(?:working · )?Showing detailed tr", r" to switch(?: tabs ·| · .*esc to close)"],
+        "views": [
+            r"^ +(?:working · )?Showing detailed tr",
+            r" to switch(?: tabs ·| · .*esc to close)",
+            r"ctrl\+s to change scope",
+        ],
         "placeholders": [r'^Try "', r"^Press up to edit queued"],
         "pasted": [r"\[Pasted text #\d+"],
         "confirmations": [r"^ +←/→ to adjust ·", r"^ +dialog waiting ·", r"^ *Press Enter to (continue)"],
@@ -131,7 +135,6 @@ AGENTS = {
         "dialogs": [
             {"when": r"(?i)select model|set as default|text style", "lasting": True},
             {"when": r"(?i)to add notes|n to add", "pick": "arrows"},
-            {"when": r"^ *Search prompts", "blocked": "This is a search, so use the keys or the terminal."},
         ],
         "exits": [r"Resume this session with", r"is suspended|has been suspended"],
         "errors": [
@@ -418,6 +421,10 @@ PROGRAMS = {
         r"^(?:[gn]?vim?(?:\.\w+)?|view|nano|pico|emacs.*|hx|helix|micro|kak|less|more|most|man|pager|bat)$",
         r"^(?:[abh]?top|tig|lazygit|k9s|ranger|mc|ncdu)$",
     ],
+    # An editor's last rows, while what is typed goes into the file.
+    "inserting": [r"^-- (?:INSERT|REPLACE) --", r"^\^X Exit\b"],
+    # Commands that never ask, whatever the last line looks like.
+    "never_read": [r"^(?:sleep|curl|wget|tail|ping)$"],
     # Unmistakable wherever they appear.
     "shell_prompts": [
         r"^(?:\([^()]{1,40}\) ?)?\[?[\w.-]{1,40}@[\w.-]{1,60}[^$#%>]{0,200}(?:[$#>]|(?<!\d)%)(?: |$)",
@@ -449,7 +456,7 @@ PROGRAMS = {
     # Questions that take y or n without saying so. The group is the question.
     "bare_questions": [r"^((?:rm|cp|mv|ln): .*\?) ?", r"^(overwrite .*\?) ?", r"^(< .* > \?) ?"],
     # Prompts that act on the letter itself, so that an Enter would answer the next one.
-    "instant_questions": [r"^\? .* › \([yY]/[nN]\)", r"^zsh: sure you want"],
+    "instant_questions": [r"^\? .* › \([yY]/[nN]\)", r"^zsh: (?:sure you want|correct )"],
     "crashes": [
         r"(?:Killed|Terminated|Aborted|Segmentation fault|Bus error|Illegal instruction|Hangup)",
         r"^zsh: (?:killed|terminated|abort|segm)|terminated by signal|core dumped",

@@ -100,6 +100,8 @@ def _unframed(screen: Screen, box: InputBox) -> Composer | None:
     bottom = cursor + 1
     while not box.last and bottom < screen.end and screen.rows[bottom].startswith("  "):
         bottom += 1
+    while box.last and bottom < screen.end and box.prompt.search(screen.rows[bottom]):
+        bottom += 1
     return Composer(range(top, bottom), range(top, bottom), len(prompt[0].rstrip()) + 1, True)
 
 

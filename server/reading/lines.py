@@ -26,8 +26,14 @@ SPELLED = re.compile(rf"(?P<keys>{SPELLED_ONE}(?:(?:/|, ){SPELLED_ONE}){{1,8}})"
 DEFAULTED = re.compile(r"(?<=\?) [\[(](?P<default>yes|no|y|n)[\])]:? ?(?P<typed>[^ ]{0,12})$", re.IGNORECASE)
 # inquirer's expand prompt: (ynH)
 PACKED = re.compile(r" \((?P<keys>[a-zA-Z]{1,12}H)\) ?(?P<typed>[^ ]{0,12})$")
+# zsh's [nyae]
+RUN_TOGETHER = re.compile(r" \[(?P<keys>(?=[a-z]*y)(?=[a-z]*n)[a-z]{2,8})\]\? ?(?P<typed>[^ ]{0,12})$")
+# enquirer shows its default after a separator, where typed text would be.
+SHOWN_DEFAULT = re.compile(r"(?<=\)) [‣»…] (?:true|false)$")
+# nano's " Y Yes" and "^C Cancel"
+SHORTCUT = re.compile(r"(?:^ |(?<=  ))(\^?[A-Z]) ([A-Z][a-z]+)")
 CONTINUATION = re.compile(r"[\[(]|[^ A-Z]+(?:\?| [^ ])")
-ENTRY = re.compile(r"(?:^[ *]{0,8}|(?<=  ))\[?(\d{1,3})[).:\]] +(\S+(?: \S+)*)")
+ENTRY = re.compile(r"(?:^[ *]{0,8}|(?<=  ))[\[(]?(\d{1,3})[).:\]] +(\S+(?: \S+)*)")
 YES_AND_NO = {"y": "Yes", "yes": "Yes", "n": "No", "no": "No"}
 PLAIN_YES_NO = [("y", "Yes"), ("n", "No")]
 
@@ -58,7 +64,7 @@ def cursor_line(screen: Screen) -> Line:
     if y is None:
         y = max(screen.end - 1, 0)
     row = screen.rows[y]
-    if x is None:
+    if x is None or (row.startswith("? ") and SHOWN_DEFAULT.search(row)):
         x = len(row) + bool(row)
     top, text = y, row[:x].ljust(x)
     while top and y - top < LONGEST_LINE and x and not _is_echo(screen, top - 1):
@@ -89,11 +95,14 @@ def _is_echo(screen: Screen, y: int) -> bool:
 
 
 def _question(programs: Programs, text: str) -> Question | None:
-    text = text.rstrip()
+    text = SHOWN_DEFAULT.sub("", text.rstrip())
     start = max(len(text) - 200, 0)
     if match := SPELLED.search(text, start):
         answers = [(key, key + rest) for key, rest in re.findall(SPELLED_ONE, match["keys"])]
-        default = next((key for key, label in answers if label == match["default"]), None)
+        bracketed = re.findall(r"\[(\w)\]", match["keys"])  # vim's [Y]es, (N)o
+        default = next(
+            (key for key, label in answers if label == match["default"] or [key] == bracketed), None
+        )
         return Question(text[: match.start()], answers, default, match["typed"])
     if (match := LISTED.search(text, start)) and (question := _listed(match)):
         return question
@@ -101,6 +110,9 @@ def _question(programs: Programs, text: str) -> Question | None:
         return Question(
             text[: match.start()], [(key.lower(), key) for key in match["keys"]], None, match["typed"]
         )
+    if match := RUN_TOGETHER.search(text, start):
+        answers = PLAIN_YES_NO if match["keys"] == "yn" else [(key, key) for key in match["keys"]]
+        return Question(text[: match.start()], answers, None, match["typed"])
     if match := DEFAULTED.search(text, start):
         answers = PLAIN_YES_NO if len(match["default"]) == 1 else [("yes", "Yes"), ("no", "No")]
         return Question(text[: match.start()], answers, match["default"], match["typed"])
@@ -171,13 +183,42 @@ def find_line_question(screen: Screen, agent: Agent, programs: Programs, line: L
     )
 
 
+def find_editor_question(screen: Screen, agent: Agent, programs: Programs, line: Line) -> Dialog | None:
+    """A question in an editor's last rows, which acts on a single key."""
+    y = line.rows[-1]
+    shortcuts = [pair for row in screen.rows[y + 1 : screen.end] for pair in SHORTCUT.findall(row)]
+    if line.last.rstrip().endswith("?") and [key for key, _ in shortcuts[:2]] == ["Y", "N"]:
+        answers = [(key.lower().replace("^", "C-"), label) for key, label in shortcuts]
+        question: Question | None = Question(line.last, answers, None, "")
+    else:
+        question = _question(programs, line.last) if y == len(screen.rows) - 1 else None
+    if question is None or question.typed:
+        return None
+    top = y if question.prompt.strip() else max(y - 1, 0)
+    words = question.prompt.strip() or screen.rows[top].strip()
+    options = tuple(
+        Option(n, label, lasting=bool(agent.lasting.search(label)))
+        for n, (_, label) in enumerate(question.answers, 1)
+    )
+    keys = {n: key for n, (key, _) in enumerate(question.answers, 1)}
+    selected = next((n for n, key in keys.items() if key == question.default), None)
+    return Dialog(
+        Ask(words, "", options, selected),
+        Recipe("key", keys),
+        None,
+        digest(words, question.answers, screen.lines[:top]),
+        tuple(row for row in range(top, screen.end) if screen.rows[row]),
+        "editor's question",
+    )
+
+
 def _identity(screen: Screen, agent: Agent, context: list[str]) -> object:
     # An agent pads and wraps a subject itself.
-    return " ".join(row.strip() for row in context) if agent.name else [row for row in context if row]
+    return " ".join(row.strip() for row in context) if agent.name else "".join(context)
 
 
 def _numbered_above(screen: Screen, y: int) -> tuple[int, dict[int, str]] | None:
-    """A list that counts from 0 or 1 and ends just above row `y`, in one column or several."""
+    """A list that counts from 0 or 1, perhaps with gaps, and ends just above row `y`, in one column or several."""
     entries: dict[int, str] = {}
     if y and not screen.rows[y - 1]:
         y -= 1
@@ -187,7 +228,7 @@ def _numbered_above(screen: Screen, y: int) -> tuple[int, dict[int, str]] | None
             break
         entries |= found
         y -= 1
-    counts = len(entries) > 1 and min(entries) <= 1 and max(entries) - min(entries) == len(entries) - 1
+    counts = len(entries) > 1 and {1} <= entries.keys() and bool({0, 2} & entries.keys())
     return (y, entries) if counts else None
 
 

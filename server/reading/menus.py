@@ -185,6 +185,9 @@ def _unnumbered(screen: Screen, agent: Agent, rows: list[str], lowest: list[int]
         if not marked and item.tick:
             marked = [i for i, each in enumerate(items) if not is_faint(screen.look(each.y, each.column))]
         if len(marked) == 1:
+            if items[marked[0]].mark in agent.pointers and all(each.tick in ("●", "○") for each in items):
+                for each in items:  # with a pointer of its own, the dots are ticks
+                    each.tick = "[x]" if each.tick == "●" else "[ ]"
             return Menu(items, marked[0], "pointer menu")
     return None
 
@@ -222,6 +225,8 @@ def _siblings(agent: Agent, rows: list[str], item: Item, step: int, gaps: bool) 
         row, sibling = rows[y], _item(rows, y)
         if gaps and not row and rows[y - step]:
             continue
+        if not agent.name and RULE.match(row) and 0 < indent(row) <= item.column and len(row) < 30:
+            continue  # a separator between groups of options
         if not row or RULE.match(row) or agent.hints.search(row) or agent.more_options.search(row):
             break
         if indent(row) >= item.column:

@@ -49,6 +49,8 @@ def read_choices(screen: Screen, agent: Agent, menu: Menu, dialog: list[str], la
         ):
             rule, typed = focus
             identity = label.partition(",")[0] + "\0"
+        if item.tick == "●" and description.startswith("("):
+            identity = "".join(label.split()) + "\0"
         if rule and rule.via == "field":
             identity = ""
         if edge and index == menu.selected:
@@ -86,6 +88,10 @@ def _words(screen: Screen, agent: Agent, item: Item, edge: int | None) -> tuple[
         row = " " * start + row[start:]
         if not row.strip():
             continue
+        # clack shows a faint hint on the current row alone.
+        if item.tick == "●" and (hint := row.rfind(" (")) > start and is_faint(screen.look(y, hint + 1)):
+            description.append(row[hint + 1 :])
+            row = row[:hint]
         if beside is not None and (start >= beside - 1 or start < item.column):
             description.append(row)
         elif (

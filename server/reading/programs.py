@@ -3,13 +3,15 @@
 import re
 
 from vigilo.reading.frame import asking, reading
+from vigilo.reading.headed import find_headed
 from vigilo.reading.identity import by_screen, last_command_row
-from vigilo.reading.lines import CLEAR_LINE, Line, find_line_question, split_styled
+from vigilo.reading.lines import CLEAR_LINE, Line, find_editor_question, find_line_question, split_styled
 from vigilo.reading.model import Entry, Reading, State
 from vigilo.reading.patterns import Patterns
 from vigilo.reading.screen import Screen
 from vigilo.reading.text import digest
 
+SUBJECT_ROWS = 8
 CLACK_QUESTION = re.compile(r"[◆▲]  (\S.*)")
 
 
@@ -64,15 +66,15 @@ def read_program(screen: Screen, patterns: Patterns, line: Line, is_shell: bool)
         or facts.alternate_screen
         or programs.pager_prompts.search(line.last.rstrip())
     ):
-        # An unknown full-screen program that hides its cursor may be showing a dialog.
-        entry = Entry("line") if programs.viewers.search(command) or facts.cursor_visible else None
-        return reading(screen, "idle", None, digest(command, "viewer"), "editor or pager", entry=entry)
+        return _read_viewer(screen, patterns, line)
     if facts.hides_input:
         return _at_line(
             screen, "wait", line, line.text, Entry("line", secret=True), "the terminal hides input"
         )
     if clack := _clack_field(screen):
         return clack
+    if headed := find_headed(screen, patterns.common, programs):
+        return asking(screen, patterns.common, headed)
     waits = line.text.strip() and screen.end <= line.rows.stop + 3
     if waits and (facts.cursor_visible is not False or line.text.startswith("? ")):
         if repl := programs.repl_prompts.first((line.text, line.last)):
@@ -80,7 +82,7 @@ def read_program(screen: Screen, patterns: Patterns, line: Line, is_shell: bool)
             return _at_line(screen, "idle", line, repl[0], entry, f"repl_prompts: {repl.re.pattern}")
         if dialog := find_line_question(screen, patterns.common, programs, line):
             return asking(screen, patterns.common, dialog)
-        if prompt := _line_prompt(screen, patterns, line):
+        if not programs.never_read.search(command) and (prompt := _line_prompt(screen, patterns, line)):
             # Behind ssh, or in a program that reads keys itself, the terminal's mode says nothing.
             secret = bool(programs.secret_prompts.search(prompt))
             typed = "" if secret else line.text[len(prompt) :].strip()
@@ -92,6 +94,21 @@ def read_program(screen: Screen, patterns: Patterns, line: Line, is_shell: bool)
     if is_shell and not screen.end:
         return reading(screen, "idle", None, digest(command, "starting"), "a shell that has printed nothing")
     return reading(screen, "work", None, digest(command, "running"), "a running command", interrupt=("C-c",))
+
+
+def _read_viewer(screen: Screen, patterns: Patterns, line: Line) -> Reading:
+    """Letters are commands here, so text is taken only where the program says that it is inserting."""
+    programs, facts = patterns.programs, screen.facts
+    is_viewer = programs.viewers.search(facts.command or "")
+    inserting = programs.inserting.first(screen.rows[max(screen.end - 2, 0) : screen.end])
+    may_ask = is_viewer and not inserting and facts.cursor_visible and line.rows.stop >= screen.end - 2
+    if may_ask and (dialog := find_editor_question(screen, patterns.common, programs, line)):
+        return asking(screen, patterns.common, dialog)
+    at_prompt = not is_viewer and programs.repl_prompts.search(line.last)  # as in fzf
+    entry = Entry("line") if facts.cursor_visible and (inserting or at_prompt) else None
+    return reading(
+        screen, "idle", None, digest(facts.command, "viewer", bool(entry)), "editor or pager", entry=entry
+    )
 
 
 def _line_prompt(screen: Screen, patterns: Patterns, line: Line) -> str | None:
@@ -124,8 +141,11 @@ def _clack_field(screen: Screen) -> Reading | None:
 
 
 def _at_line(screen: Screen, state: State, line: Line, prompt: str, entry: Entry, why: str) -> Reading:
-    fingerprint = digest(screen.facts.command, prompt.strip(), entry.secret)
+    # "Enter a value:" is about whatever stands above it.
+    about = [y for y in range(line.rows.start) if screen.rows[y]][-SUBJECT_ROWS:] if state == "wait" else []
+    subject = "".join("".join(screen.rows[y] for y in about).split())
+    fingerprint = digest(screen.facts.command, prompt.strip(), entry.secret, subject)
     progress = hash(screen.lines[: line.rows.start])
     return reading(
-        screen, state, None, fingerprint, why, guard_rows=tuple(line.rows), entry=entry, progress=progress
+        screen, state, None, fingerprint, why, guard_rows=(*about, *line.rows), entry=entry, progress=progress
     )

@@ -37,7 +37,8 @@ class Dialog:
             raise refusal("multi_select", "This question takes several answers: send them as `options`.")
         if option.needs_text:
             raise refusal("needs_text", f"Option {number} needs text to go with it.")
-        await self._free_keys()
+        if not self._menu.in_field(number) or self._recipe.free_keys:
+            await self._free_keys()
         await self._pick(number)
         return await self._exchange.echo(self._menu.is_over)
 
@@ -119,9 +120,13 @@ class Dialog:
         return await exchange.echo(menu.is_over)
 
     async def _free_keys(self) -> None:
-        """Take the keys back from a draft or a field that arrows cannot leave."""
+        """Take the keys back from a draft or a field."""
         exchange, menu, key = self._exchange, self._menu, self._recipe.free_keys
-        if key is None or (entry := exchange.reading.entry) is None:
+        if (entry := exchange.reading.entry) is None:
+            return
+        if key is None:
+            if entry.kind == "field" and entry.text:
+                await texts.clear_field(exchange)  # or it would go along as a note
             return
         await exchange.press(key, lambda: menu.is_up() and exchange.reading.entry == entry)
         if entry.kind == "composer":
@@ -129,7 +134,7 @@ class Dialog:
                 "The draft in the agent's input box was stashed, and comes back after the next message."
             )
         exchange.done_so_far = f"{exchange.note} Nothing was chosen.".lstrip()
-        await exchange.expect(lambda: exchange.reading.entry is None and menu.selected() is not None)
+        await exchange.expect(lambda: exchange.reading.entry is None and menu.is_back())
         await exchange.pause(FOCUS_SECONDS)
 
     async def _open_field(self, number: int, key: str) -> None:

@@ -25,6 +25,12 @@ class Menu:
     def is_over(self) -> bool:
         return not self.is_up()
 
+    def is_back(self) -> bool:
+        """Whether it shows again after a key of ours that redraws it and cannot have answered it."""
+        if self._exchange.pane.content == self._shown[0]:
+            self._shown = self._showing()
+        return self.selected() is not None
+
     def selected(self) -> int | None:
         ask = self._exchange.reading.ask
         return ask.selected + self._offset if ask and ask.selected is not None and self.is_up() else None

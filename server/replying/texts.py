@@ -125,6 +125,11 @@ def _shows(exchange: Exchange, entry: Entry, text: str) -> bool:
     return shown.endswith(tail) if entry.kind == "composer" else tail in shown
 
 
+async def clear_field(exchange: Exchange) -> None:
+    entry = exchange.reading.entry or NO_ENTRY
+    await _clear(exchange, entry, _same_reader(exchange, entry))
+
+
 async def _go_to_end(exchange: Exchange, entry: Entry, same_reader: Check) -> None:
     """C-e reaches only the end of the cursor's row."""
     rows = entry.text.count("\n") + 2 * len(entry.text) // (exchange.pane.frame.facts.width or 80)

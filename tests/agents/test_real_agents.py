@@ -289,6 +289,7 @@ async def test_error_signal(agent):
     await signal_shows(agent, "bad request", "error")
 
 
+@all_but("qwen")  # it retries, and shows nothing
 async def test_limit_signal(agent):
     agent.spoiled = True  # some go on retrying
     await signal_shows(agent, "quota", "limit")

@@ -210,6 +210,10 @@ def test_a_todo_list_is_counted_whole_while_its_end_is_recent():
     assert claude_box(*todos, *["  more"] * 12).signals == {}
 
 
+def test_a_draft_goes_on_below_the_cursor():
+    assert screen(RULE, "> one", "> two", command="aider", cursor_x=4, cursor_y=1).entry.text == "one\ntwo"
+
+
 def test_the_task_is_the_topic_or_the_last_request():
     assert fixture("claude/v21-ask-bash-rm-80x24").task == "Demo app work"
     assert fixture("gemini/cmd-build-80").task == "clean up the old artifacts"

@@ -120,4 +120,29 @@ def test_a_password_prompt_behind_ssh_is_secret():
 
 def test_an_unknown_full_screen_program_takes_no_text():
     assert screen("Allow   Deny", command="tool", alternate_screen=True, cursor_visible=False).entry is None
-    assert fixture("shell/vim-80x24").entry.kind == "line"
+
+
+@pytest.mark.parametrize(
+    "name", ["vim-80x24", "htop", "man", "git-log-pager", "git-rebase-editor", "nano-save"]
+)
+def test_no_text_goes_where_letters_are_commands(name):
+    assert fixture(f"shell/{name}").entry is None
+
+
+def test_an_editor_takes_text_while_it_inserts():
+    facts = {"command": "vim", "alternate_screen": True, "cursor_x": 0, "cursor_y": 0}
+    assert screen("", "~", "-- INSERT --", **facts).entry.kind == "line"
+
+
+def test_a_text_prompt_is_known_by_what_it_is_about():
+    four, nine = (screen(f"Destroy {count} resources?", "Enter a value: ") for count in (4, 9))
+    assert (four.state, four.guard_rows) == ("wait", (0, 1))
+    assert four.fingerprint != nine.fingerprint
+
+
+def test_a_command_that_an_unknown_agent_shortens_is_cut():
+    assert fixture("unknown/continue-heredoc").ask.cut
+
+
+def test_output_under_an_answered_heading_is_no_menu():
+    assert screen("? Name … app", "  copying", "  linking", command="node", cursor_visible=False).ask is None
