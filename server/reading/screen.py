@@ -4,7 +4,17 @@ import re
 from functools import lru_cache
 
 from vigilo.reading.model import PaneFacts
-from vigilo.reading.styles import PLAIN, Look, cells, expand_tabs, index_at, is_faint, parse_row, strip_styles
+from vigilo.reading.styles import (
+    INVERSE,
+    PLAIN,
+    Look,
+    cells,
+    expand_tabs,
+    index_at,
+    is_faint,
+    parse_row,
+    strip_styles,
+)
 
 NARROWEST = 40
 SIDES = "│┃║▌"
@@ -78,8 +88,12 @@ class Screen:
         while len(self._inherited) <= y:
             self._inherited.append(parse_row(self._raw[len(self._inherited) - 1], self._inherited[-1])[1])
         looks: list[Look] = []
-        for text, look in parse_row(self._raw[y], self._inherited[y])[0]:
+        spans, last = parse_row(self._raw[y], self._inherited[y])
+        for text, look in spans:
             looks += [look] * len(text)
+        # tmux trims a drawn caret at the end of a row like any blank, but keeps the style that began it.
+        if looks and last.style & ~looks[-1].style & INVERSE:
+            looks.append(last)
         return looks
 
     def look(self, y: int, index: int) -> Look:

@@ -214,6 +214,20 @@ def test_a_draft_goes_on_below_the_cursor():
     assert screen(RULE, "> one", "> two", command="aider", cursor_x=4, cursor_y=1).entry.text == "one\ntwo"
 
 
+def test_a_field_is_known_by_a_caret_that_tmux_trimmed():
+    rows = (
+        RULE,
+        "Which one?",
+        "  1. SQLite",
+        "❯ 2. Duck\x1b[7m",
+        "\x1b[0m",
+        "Enter to select · Esc to cancel",
+        "",
+    )
+    entry = screen(*rows, command="claude", cursor_visible=False).entry
+    assert (entry.kind, entry.text) == ("field", "Duck")
+
+
 def test_the_task_is_the_topic_or_the_last_request():
     assert fixture("claude/v21-ask-bash-rm-80x24").task == "Demo app work"
     assert fixture("gemini/cmd-build-80").task == "clean up the old artifacts"
