@@ -249,6 +249,7 @@ AGENTS = {
         "tabs": [r"^[ │]*← .* →"],
         "scrollbar": "█",
         "scrolls_to_submit": True,
+        "signals": {"todos": [r"^ Todo +(\d{1,3}/\d{1,3})"]},
         "tick_all": [r"^All of the above$"],
         "pagers": [{"shows": "subject", "when": [r"(?i)hidden.*ctrl\+o"], "open": "C-o", "close": "C-o"}],
         "placeholders": [r"^Type your message or @", r"^Paste your API key here"],

@@ -141,7 +141,7 @@ class Agent:
     def choose(self, dialog: Dialog, index: int) -> None:
         if dialog.multi and index == len(dialog.options):
             ticked = [dialog.options[each] for each in sorted(dialog.ticked)]
-            self.answer(dialog, None, ", ".join(filter(None, [*ticked, dialog.typed])))
+            self.answer(dialog, None, ", ".join(filter(None, [*ticked, dialog.typed.strip()])))
         elif dialog.multi:
             dialog.ticked ^= {index}
         elif dialog.options[index] != OTHER:

@@ -69,7 +69,10 @@ class Dialog:
             return await texts.write(exchange, text, reply.draft)
         # Where a row submits the list, Enter in the field would untick it.
         if self._recipe.submit_row is not None:
-            await texts.fill(exchange, text, reply.draft)
+            arrived = await texts.fill(exchange, text, reply.draft)
+            # A field may report its text one edit late, and so submit none of a paste.
+            await exchange.press("Space", arrived)
+            await exchange.pause(FOCUS_SECONDS)
         elif not await texts.write(exchange, text, reply.draft):
             return False
         exchange.done_so_far = "The text was typed, but nothing was submitted."
