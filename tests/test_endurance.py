@@ -15,14 +15,6 @@ from tests.harness.server import Server, run_cli
 from tests.harness.waiting import eventually
 from vigilo.logs import WithoutExceptionText
 
-# Fills its screen with new colours in every cell, several times a second.
-CONFETTI = """
-import random, time
-while True:
-    print("".join(f"\\x1b[38;2;{random.randrange(256)};{n % 256};9m#" for n in range(4000)), flush=True)
-    time.sleep(0.2)
-"""
-
 
 async def next_question_is_the_only_alert(server, phone, agent):
     await server.reply(await server.card("resting", state="wait"), text="run: make")
@@ -76,8 +68,6 @@ def test_a_logged_fault_says_where_but_not_what():
 
 
 async def test_a_sheet_that_never_reads_holds_up_nobody_and_leaves_nothing(tmux, server):
-    for index in range(6):
-        tmux.session(f"confetti-{index}", sys.executable, "-c", CONFETTI, size=(200, 20))
     agent = tmux.agent("a")
     card = await server.card("a", state="wait")
     process = psutil.Process(server.process.pid)
@@ -93,9 +83,11 @@ async def test_a_sheet_that_never_reads_holds_up_nobody_and_leaves_nothing(tmux,
         await deaf.send_json({"token": server.token})
         transport.pause_reading()
         async with server.socket() as attentive:
-            heard = 0
-            while heard < 8_000_000:  # more than the kernel buffers for the deaf one
-                heard += len((await attentive.receive()).data)
+            for number in range(150):  # 9 MB, which is more than the kernel buffers for the deaf one
+                shortcuts = [f"{number:02000}"] * 30
+                await server.call("PUT", "/api/shortcuts", {"shortcuts": shortcuts})
+                while (await attentive.receive_json()).get("topics", {}).get("shortcuts") != shortcuts:
+                    pass
         assert (await server.reply(card, text="hello")).json["echo"] == "seen"
         transport.abort()
     assert agent.prompts == ["hello"]

@@ -128,8 +128,9 @@ def _undoing(window: Window, sizing: str) -> str:
     arrange += [f"select-pane -t {pane}" for pane in (window.last_pane, window.active_pane) if pane]
     if window.zoomed:
         arrange.append(f"resize-pane -Z -t {window.active_pane}")
-    # After a split or an exit, the old layout no longer applies.
-    same_panes = f"#{{==:#{{P:#{{pane_id}}}},{''.join(window.panes)}}}"
+    # After a split or an exit, the old layout no longer applies. Versions of tmux loop in different orders.
+    known = f"#{{m/r:^({'|'.join(window.panes)})$,#{{pane_id}}}}"
+    same_panes = f"#{{==:#{{P:{known}}},{'1' * len(window.panes)}}}"
     commands = [
         f"set -wu -t {target} @vigilo-undo",
         f"set -wu -t {target} @vigilo-fit",
