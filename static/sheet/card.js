@@ -8,6 +8,7 @@ import { Panel, needsKeys, readMore } from "./panel.js";
 import { markSeen } from "./replies.js";
 import { Screen } from "./screen.js";
 import { needsYou, statusOf } from "./status.js";
+import { Subject } from "./subject.js";
 
 /** @param {Card} card @returns {Chip[]} */
 function chipsOf(card) {
@@ -45,11 +46,11 @@ export class CardView {
   #task = h("span", { class: "task" });
   #chips = h("div", { class: "chips" });
   #figures = h("span", { class: "figures" });
-  #subject = h("pre", { class: "subject" });
+  #subject = new Subject();
   #zoomButton = h("button", { class: "zoom-button", onclick: () => this.zoom() });
   #chipsChanged = changeDetector();
   #headChanged = changeDetector();
-  frame = h("div", { class: "screen" }, this.screen.element, this.#subject, this.#zoomButton);
+  frame = h("div", { class: "screen" }, this.screen.element, this.#subject.element, this.#zoomButton);
   title = h("button", { class: "title" }, h("span", { class: "light" }), this.#name, icon(ICONS.up));
 
   /** @param {Card} card */
@@ -86,9 +87,9 @@ export class CardView {
       setText(this.#name, card.name);
       setText(this.#label, label);
       setText(this.#task, doing);
-      setText(this.#subject, subject);
       this.screen.element.hidden = !showRows && subject !== "";
     }
+    this.#subject.show(subject, card.fingerprint);
     const chips = chipsOf(card);
     if (this.#chipsChanged(chips)) {
       const drawn = chips.map(({ text, title, tone = "" }) => h("span", { class: `chip ${tone}`, title }, text));
@@ -105,7 +106,7 @@ export class CardView {
     const { element, card } = this;
     const focused = element.querySelector("button:focus");
     if (this.open) {
-      this.panel ??= new Panel(card);
+      this.panel ??= new Panel(card, this.#subject);
       if (!this.panel.element.parentNode) element.append(this.panel.element);
       this.panel.update(card, showKeys);
     } else {
@@ -144,6 +145,7 @@ export class CardView {
     if (this.open && !needsKeys(card) && card.state !== "dead") {
       own.push({ label: this.#wantsKeys ? "Hide the keys" : "Show the screen and keys", run: toggleKeys });
     }
-    openMenu(card.name, [...own, ...registry.cardActions.flatMap((actions) => actions(card) ?? [])]);
+    const all = [...own, ...registry.cardActions.flatMap((actions) => actions(card) ?? [])];
+    openMenu(card.name, all.sort((a, b) => +!!a.danger - +!!b.danger));
   }
 }

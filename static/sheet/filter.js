@@ -1,5 +1,6 @@
 /** @import { Card } from "../core/types.js" */
 import { h } from "../core/dom.js";
+import { cards } from "../core/store.js";
 import { needsYou } from "./status.js";
 
 /** @type {Record<string, (card: Card) => boolean>} */
@@ -27,9 +28,16 @@ const states = h(
 );
 export const filterBar = h("div", { class: "filter", role: "search" }, search, states);
 
+/** A filter hides only the needs that were there when it was set, so a forgotten one costs no question. */
+let knownNeeds = new Set();
+filterBar.addEventListener("input", () => {
+  knownNeeds = new Set([...cards.values()].filter(needsYou).map(({ fingerprint }) => fingerprint));
+});
+
 /** @param {Card | undefined} card */
 export function matchesFilter(card) {
   if (!card) return false;
+  if (needsYou(card) && !knownNeeds.has(card.fingerprint)) return true;
   const { name, repo, client, server, agent, command, task } = card;
   const text = [name, repo, client, server, agent, command, task].join(" ").toLowerCase();
   const words = search.value.toLowerCase().split(" ");

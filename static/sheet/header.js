@@ -3,9 +3,10 @@ import { feed } from "../core/feed.js";
 import { attempt } from "../core/overlays.js";
 import { registry } from "../core/registry.js";
 import { cards, cardsChanged } from "../core/store.js";
-import { needsYou } from "./status.js";
+import { bySheetOrder, needsYou } from "./status.js";
 
-const summary = h("p", { class: "summary", role: "status" });
+const inNeed = () => [...cards.values()].filter(needsYou).sort(bySheetOrder);
+const summary = h("button", { class: "summary", onclick: () => location.replace(`#card=${inNeed()[0].id}`) });
 const items = h("div", { class: "header-items" });
 const openSettings = () => attempt(async () => (await import("../views/settings.js")).showSettings());
 const narrow = matchMedia("(max-width: 520px)");
@@ -15,14 +16,14 @@ export const header = h(
   "header",
   { class: "header" },
   h("h1", { class: "wordmark" }, "vigilō"),
-  summary,
+  h("p", { class: "status", role: "status" }, summary),
   items,
   iconButton("Settings", ICONS.settings, openSettings),
 );
 
 function count() {
   // The same cards as a push counts for the badge.
-  const needing = [...cards.values()].filter(needsYou);
+  const needing = inNeed();
   const total = needing.length;
   const questions = needing.filter(({ state }) => state === "ask").length;
   const stuck = needing.filter(({ state, unsure }) => state === "dead" || (unsure && state !== "ask")).length;
@@ -32,7 +33,8 @@ function count() {
   const calm = cards.size > 0 && [...cards.values()].every(({ unreachable }) => unreachable === null) ? "All quiet" : "";
   const live = feed.status === "live";
   setText(summary, live ? text || calm : feed.status === "stale" ? "Offline" : "");
-  summary.classList.toggle("needed", live && total > 0);
+  summary.disabled = !live || total === 0;
+  summary.hidden = !summary.textContent;
   if (!live || !countChanged(total)) return;
   document.title = total ? `(${total}) vigilō` : "vigilō";
   // It is refused where the app is not installed, and then there is no badge to keep right.

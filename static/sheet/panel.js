@@ -1,13 +1,15 @@
 // The lower half of an open card: the question, and every way to answer it.
 /** @import { Card, Reply } from "../core/types.js" */
+/** @import { Subject } from "./subject.js" */
 import { api, cardPath } from "../core/api.js";
 import { button, changeDetector, fill, h, setText } from "../core/dom.js";
 import { feed } from "../core/feed.js";
-import { attempt } from "../core/overlays.js";
+import { attempt, toast } from "../core/overlays.js";
 import { Gate } from "./gate.js";
 import { keyButtons, optionButtons } from "./options.js";
 import { deliveryOf, markSeen, sendReply } from "./replies.js";
 import { ReplyBox, shortcuts } from "./reply-box.js";
+import { textOf } from "./screen.js";
 
 /** Whether buttons alone cannot answer it. @param {Card} card */
 export const needsKeys = ({ ask, unsure }) => unsure || Boolean(ask && (ask.blocked || ask.more || !ask.options.length));
@@ -23,10 +25,13 @@ const caveats = ({ ask, unsure, unconfirmed, unreachable, server }) => [
   unreachable !== null && `${server ?? "tmux"} is not answering, so this is old and cannot be answered.`,
   unsure && "vigilō cannot read this screen. Use the keys or the terminal.",
   unconfirmed && "The screen did not react to the last reply, so this may be a new question.",
-  ask?.cut && "Part of the subject is out of view. Read more before you answer.",
-  ask?.more && "Some options are out of view. The arrow keys reach them.",
-  ask?.blocked,
+  ask?.cut && "Part of the subject is out of view. Check it in the terminal before you answer.",
+  ask?.blocked ?? (ask?.more && "Some options are out of view. The arrow keys reach them."),
 ];
+
+/** What is being asked. A line prompt has only its row, which is tiny on the screen above. @param {Card} card */
+const promptOf = ({ ask, state, agent, accepts_text, snapshot }) =>
+  ask?.prompt ?? (state === "wait" && !agent && accepts_text ? snapshot.map(textOf).findLast(Boolean) : "");
 
 export class Panel {
   element = h("div", { class: "panel" });
@@ -51,11 +56,13 @@ export class Panel {
     footer: changeDetector(),
   };
   #card;
+  #subject;
   box;
 
-  /** @param {Card} card */
-  constructor(card) {
+  /** @param {Card} card @param {Subject} subject */
+  constructor(card, subject) {
     this.#card = card;
+    this.#subject = subject;
     this.box = new ReplyBox(card, this.#gate);
     fill(this.#controls, this.#options, this.#keys, this.box.element);
     const more = button("Read more", () => attempt(() => readMore(this.#card)), "quiet");
@@ -70,7 +77,7 @@ export class Panel {
     const { ask, fingerprint } = card;
     const { pending = false, progress = "", warning = "" } = deliveryOf(card.id);
     const offline = feed.status !== "live" || card.unreachable !== null;
-    const send = (/** @type {Reply} */ reply) => sendReply(this.#card, reply);
+    const send = (/** @type {Reply} */ reply) => this.#send(reply);
 
     if (changed.target(fingerprint, offline, showKeys)) this.deafen();
     if (changed.meaning(ask, card.draft, card.secret, card.accepts_text, card.can_interrupt, shortcuts())) this.#gate.deafen();
@@ -80,8 +87,9 @@ export class Panel {
     setText(this.#progress, progress);
 
     const notes = caveats(card);
-    if (changed.question(ask?.prompt, notes)) {
-      const prompt = ask?.prompt && h("p", { class: "prompt" }, ask.prompt);
+    const asked = promptOf(card);
+    if (changed.question(asked, notes)) {
+      const prompt = asked && h("p", { class: "prompt" }, asked);
       fill(this.#question, notes.map((note) => note && h("p", { class: "notice" }, note)), prompt);
     }
     if (changed.options(fingerprint, ask)) {
@@ -92,6 +100,14 @@ export class Panel {
     if (changed.keys(showKeys, fingerprint, ask)) fill(this.#keys, showKeys && keyButtons(ask, this.#gate, this.#arrowGate, send));
     if (changed.footer(card.state, card.unseen, card.can_interrupt)) this.#drawFooter(send);
     this.box.update(card);
+  }
+
+  /** @param {Reply} reply */
+  #send(reply) {
+    if (this.#subject.wasSeen) return sendReply(this.#card, reply);
+    this.element.parentElement?.scrollIntoView({ block: "start" });
+    this.deafen();
+    return toast("Not sent: this question began out of view. Here it is.");
   }
 
   /** @param {(reply: Reply) => unknown} send */

@@ -5,7 +5,7 @@ import { ICONS, changeDetector, fill, h, icon, iconButton } from "../core/dom.js
 import { attempt } from "../core/overlays.js";
 import { registry } from "../core/registry.js";
 import { topics } from "../core/store.js";
-import { draftOf, keepDraft } from "./drafts.js";
+import { draftOf, keepDraft, promptOfDraft } from "./drafts.js";
 import { markSeen, sendReply } from "./replies.js";
 
 /** @typedef {{text: string, typed: boolean}} Message A shortcut is not `typed`, and leaves the box alone. */
@@ -35,7 +35,8 @@ export class ReplyBox {
 
   /** @param {Card} card @param {Gate} gate */
   constructor(card, gate) {
-    this.#card = this.#begunOn = card;
+    this.#card = card;
+    this.#begunOn = { ...card, fingerprint: promptOfDraft(card.id) ?? card.fingerprint };
     this.#gate = gate;
     this.#text.value = draftOf(card.id);
     this.#sendButton = gate.button({ class: "send", "aria-label": "Send" }, icon(ICONS.send), () => this.#submit());
@@ -57,6 +58,11 @@ export class ReplyBox {
     return this.#card.ask ? this.#option !== null : this.#card.accepts_text;
   }
 
+  /** A line prompt may want a bare Enter, for its default. */
+  get #takesEmpty() {
+    return this.#card.state === "wait" && !this.#card.agent;
+  }
+
   get #offeredTools() {
     return this.#card.secret ? [] : registry.replyTools.filter(({ when }) => when?.(this.#card) ?? true);
   }
@@ -66,6 +72,8 @@ export class ReplyBox {
     if (card.fingerprint !== this.#card.fingerprint) {
       this.#option = this.#undecided = null;
       this.#secret.value = "";
+      // What was being typed as a password prompt appeared is likely the start of that password.
+      if (card.secret && !card.agent && this.#text.matches(":focus")) keepDraft(card.id, (this.#text.value = ""));
     }
     this.#card = card;
     if (!this.#text.value) this.#begunOn = card;
@@ -79,6 +87,7 @@ export class ReplyBox {
     this.#sendButton.hidden = !takesText;
     this.#field.setAttribute("aria-label", `${secret ? "Secret for" : "Reply to"} ${name}`);
     this.#text.placeholder = state === "idle" ? "Type a line" : state === "work" ? "Queue a message" : "Reply";
+    this.element.classList.toggle("takes-empty", this.#takesEmpty);
     // Autocorrect helps with prose and ruins commands.
     this.#text.setAttribute("autocorrect", agent ? "on" : "off");
     this.#text.spellcheck = agent !== null;
@@ -136,7 +145,9 @@ export class ReplyBox {
     if (this.#card.secret) {
       sendReply(this.#card, { text: this.#secret.value });
       this.#secret.value = "";
-    } else if (this.#text.value && this.#takesText) this.#send({ text: this.#text.value, typed: true });
+    } else if (this.#takesText && (this.#text.value || this.#takesEmpty)) {
+      this.#send({ text: this.#text.value, typed: true });
+    }
   }
 
   /** @param {Message} message @param {"append" | "replace"} [draft] */
@@ -146,7 +157,7 @@ export class ReplyBox {
     const mustChoose = this.#card.draft && !draft && seen.fingerprint === this.#card.fingerprint;
     const outcome = mustChoose ? "draft" : await sendReply(seen, { text, option: this.#option?.n, draft });
     this.#undecided = outcome === "draft" ? message : null;
-    if (outcome === "draft") this.#gate.deafen();
+    if (outcome === "draft" || outcome === "stale") this.#gate.deafen();
     if (outcome === "seen" && typed && this.#text.value.startsWith(text)) {
       this.#text.value = this.#text.value.slice(text.length);
       this.#edited();
@@ -187,7 +198,7 @@ export class ReplyBox {
   }
 
   #edited() {
-    keepDraft(this.#card.id, this.#text.value);
+    keepDraft(this.#card.id, this.#text.value, this.#begunOn.fingerprint);
     this.#undecided = null;
     this.update(this.#card);
     this.#fitHeight();

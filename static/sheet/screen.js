@@ -71,6 +71,9 @@ function drawRun(run) {
   return span;
 }
 
+/** @param {Row} row */
+export const textOf = (row) => row.map((run) => (typeof run === "string" ? run : run[0])).join("").trim();
+
 /** How many cells a row's text reaches across. @param {Row | undefined} row */
 const reach = (row = []) =>
   row

@@ -13,8 +13,8 @@ export function statusOf(card) {
   if (card.unsure) return ["unseen", "Unreadable"];
   if (card.signals.error) return ["error", "Error"];
   if (card.signals.limit) return ["error", "At its limit"];
-  if (!card.unseen) return ["wait", "Waiting"];
-  return ["unseen", card.secret ? "Wants a secret" : card.agent ? "Finished" : "Wants text"];
+  const turn = card.unseen ? "Finished" : "Waiting";
+  return [card.unseen ? "unseen" : "wait", card.secret ? "Wants a secret" : card.agent ? turn : "Wants text"];
 }
 
 const RANK = { ask: 0, dead: 1, wait: 2, work: 3, idle: 4 };

@@ -2,16 +2,21 @@
 /** @import { Card } from "../core/types.js" */
 /** @import { KeyRow } from "./keys.js" */
 import { ICONS, h, icon } from "../core/dom.js";
+import { toast } from "../core/overlays.js";
 import { draftOf, keepDraft } from "../sheet/drafts.js";
+import { Gate } from "../sheet/gate.js";
+import { readerOf } from "./lines.js";
 
 export class Compose {
   field = h("textarea", { class: "field", rows: 1, autocapitalize: "off", enterkeyhint: "send", "aria-label": "Text to send" });
-  element;
+  element = h("div", { class: "compose" });
+  /** Deaf for a moment whenever something else would read the line. */
+  gate = new Gate(this.element, "lines");
   #draftKey;
   #submit;
   #keys;
-  /** Once a text was begun at a hidden prompt, it stays a secret until the box is empty. */
-  #secret = false;
+  /** What the text was written for. That of a kept draft is not known, except that it was no dialog's. */
+  #reader;
   #card;
   #sending = false;
   #before = "";
@@ -19,36 +24,47 @@ export class Compose {
   /** @param {Card} card @param {KeyRow} keys @param {(text: string) => Promise<boolean>} submit */
   constructor(card, keys, submit) {
     this.#card = card;
+    this.#reader = card.agent;
     this.#keys = keys;
     this.#submit = submit;
     this.#draftKey = `${card.id}:terminal`;
-    const send = h("button", { type: "button", class: "send", "aria-label": "Send", onclick: () => this.#send() }, icon(ICONS.send));
-    this.element = h("div", { class: "compose" }, this.field, send);
+    this.element.append(this.field, this.gate.button({ class: "send", "aria-label": "Send" }, icon(ICONS.send), () => this.#send()));
+    this.gate.deafen();
     this.field.value = this.#before = card.secret ? "" : draftOf(this.#draftKey);
     this.field.oninput = () => this.#edited();
     this.field.onkeydown = (event) => {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
       event.preventDefault();
-      this.#send();
+      if (this.gate.admits(event)) this.#send();
     };
   }
 
   /** @param {Card} card */
   update(card) {
-    this.#card = card;
     const { field } = this;
-    this.#secret = card.secret || (this.#secret && field.value !== "");
+    const { secret } = card;
+    if (readerOf(card) !== readerOf(this.#card)) {
+      this.gate.deafen();
+      // A late password must never become a command, and one begun just before its prompt showed is not kept.
+      if (this.#card.secret && field.value) {
+        field.value = this.#before = "";
+        if (!this.#sending) field.blur();
+      }
+      if (secret) keepDraft(this.#draftKey, "");
+    }
+    this.#card = card;
+    if (!field.value) this.#reader = readerOf(card);
     // Autocorrect helps with prose and ruins commands.
-    const prose = card.agent !== null && !this.#secret;
+    const prose = card.agent !== null && !secret;
     field.setAttribute("autocorrect", prose ? "on" : "off");
     field.spellcheck = prose;
-    field.classList.toggle("masked", this.#secret);
-    field.placeholder = this.#secret ? "Hidden, and never stored" : card.agent ? "Message" : "Type a line";
+    field.classList.toggle("masked", secret);
+    field.placeholder = secret ? "Hidden, and never stored" : card.agent ? "Message" : "Type a line";
   }
 
   /** @param {string} text */
   add(text) {
-    this.field.value += text;
+    if (!this.#card.secret) this.field.value += text;
     this.#changed();
   }
 
@@ -70,12 +86,18 @@ export class Compose {
   #changed() {
     this.#before = this.field.value;
     this.update(this.#card);
-    keepDraft(this.#draftKey, this.#secret ? "" : this.field.value);
+    keepDraft(this.#draftKey, this.#card.secret ? "" : this.field.value);
     this.fitHeight();
   }
 
   async #send() {
     if (this.#sending) return;
+    if (this.#reader !== readerOf(this.#card)) {
+      this.#reader = readerOf(this.#card);
+      this.gate.deafen();
+      toast("The screen changed since you began this, so nothing was sent.");
+      return;
+    }
     const text = this.field.value;
     this.#sending = true;
     const sent = await this.#submit(text);

@@ -8,6 +8,7 @@ import { Connection } from "./connection.js";
 import { copy } from "./copy.js";
 import { watchGestures } from "./gestures.js";
 import { KeyRow } from "./keys.js";
+import { sendLine, takesShortcuts } from "./lines.js";
 import { Screen, clamp } from "./screen.js";
 import { StatusView } from "./status.js";
 
@@ -44,7 +45,7 @@ class TerminalView {
   constructor({ container, card, shortcuts, onClose }) {
     const screen = this.#screen;
     this.#card = card;
-    this.#compose = new Compose(card, this.#keys, (text) => this.#paste(text, true));
+    this.#compose = new Compose(card, this.#keys, (text) => this.#sendLine(text));
     this.#status = new StatusView({
       leave: onClose,
       reconnect: () => this.#connection.connect(),
@@ -97,7 +98,7 @@ class TerminalView {
   /** @param {string[]} shortcuts */
   #build(shortcuts) {
     const screen = this.#screen;
-    /** @param {string} label @param {() => unknown} onclick @param {string} [look] */
+    /** @param {string} label @param {(event: MouseEvent) => unknown} onclick @param {string} [look] */
     const pill = (label, onclick, look = "") => h("button", { type: "button", class: `shortcut ${look}`, onclick }, label);
     const tools = [
       this.#status.line,
@@ -108,8 +109,7 @@ class TerminalView {
     ];
     const pills = [
       pill("Ctrl+C", () => this.#type("\x03"), "interrupt"),
-      // In a dialog a letter or the Enter could approve something, so there a shortcut is only written out.
-      ...shortcuts.map((text) => pill(text, () => (this.#card.ask ? this.#compose.add(text) : this.#paste(text, true)))),
+      ...shortcuts.map((text) => pill(text, (event) => this.#pickShortcut(text, event))),
     ];
     fill(
       this.#element,
@@ -149,6 +149,22 @@ class TerminalView {
     this.#stopGlide();
     this.#screen.typed();
     this.#connection.type(key);
+  }
+
+  /** @param {string} text @param {MouseEvent} event */
+  #pickShortcut(text, event) {
+    if (!takesShortcuts(this.#card)) this.#compose.add(text);
+    else if (this.#compose.gate.admits(event)) this.#sendLine(text);
+  }
+
+  /** @param {string} text */
+  async #sendLine(text) {
+    if (this.#connection.status !== "live") {
+      toast("Not sent: the terminal is not connected.");
+      return false;
+    }
+    this.#screen.following = true;
+    return sendLine(this.#card, text, { type: (key) => this.#type(key), paste: (...what) => this.#paste(...what) });
   }
 
   /** @param {string} text @param {boolean} enter */

@@ -7,8 +7,9 @@ import { withLinks } from "./links.js";
 
 await loadStyles(new URL("views.css", import.meta.url));
 
-/** A rule as wide as the pane would wrap into several on a phone. @param {string} text */
-const shortened = (text) => text.replace(/([─━═╌┄▀▄])\1{32,}/g, (rule) => rule.slice(0, 32));
+/** On a phone, a rule as wide as the pane would wrap, and a gap would fill the screen. @param {string} text */
+const shortened = (text) =>
+  text.replace(/([─━═╌┄▀▄])\1{32,}/g, (rule) => rule.slice(0, 32)).replace(/\n(?: *\n){3,}/g, "\n\n");
 
 /** "Read more": the pane's recent history, scrolled to its end. @param {Card} card */
 export function showHistory(card) {

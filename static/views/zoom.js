@@ -5,7 +5,7 @@ import { ICONS, fill, h, iconButton, setText } from "../core/dom.js";
 import { loadStyles } from "../core/overlays.js";
 import { cards, cardsChanged } from "../core/store.js";
 import { shortcuts } from "../sheet/reply-box.js";
-import { statusOf } from "../sheet/status.js";
+import { bySheetOrder, statusOf } from "../sheet/status.js";
 
 const TERMINAL = new URL("../terminal/terminal.js", import.meta.url).href;
 
@@ -27,9 +27,16 @@ async function grow(overlay, screen, direction) {
   await overlay.animate(frames, { duration: 260, easing: "cubic-bezier(0.2, 0.8, 0.2, 1)" }).finished;
 }
 
-/** The bar above the terminal, which follows the card's state. @param {CardView} view @param {() => void} leave */
+/** The bar above the terminal, which follows the card's state, and tells of questions elsewhere. @param {CardView} view @param {() => void} leave */
 function titleBar({ card }, leave) {
   const label = h("span", { class: "label" });
+  const askers = () => [...cards.values()].filter(({ id, ask }) => ask && id !== card.id).sort(bySheetOrder);
+  const elsewhere = h("button", { class: "summary" });
+  elsewhere.onclick = () => {
+    const [{ id }] = askers();
+    document.querySelector(".zoom")?.addEventListener("close", () => location.replace(`#card=${id}`));
+    leave();
+  };
   const element = h(
     "div",
     { class: "zoom-bar" },
@@ -38,12 +45,16 @@ function titleBar({ card }, leave) {
     h("h2", { class: "name" }, card.name),
     label,
     h("span", { class: "zoom-hint" }, "Ctrl+. goes back"),
+    elsewhere,
   );
   const draw = () => {
     const now = cards.get(card.id);
     const [look, word] = now ? statusOf(now) : ["dead", "Gone"];
     element.dataset.look = look;
     setText(label, word);
+    const others = askers();
+    elsewhere.hidden = others.length === 0;
+    setText(elsewhere, others.length === 1 ? `${others[0].name} asks` : `${others.length} others ask`);
   };
   draw();
   return { element, stop: cardsChanged.on(draw) };
