@@ -59,7 +59,7 @@ def find_card(wanted: str) -> dict[str, Any]:
     matches = (
         [card for card in cards if card["id"] == wanted]
         or [card for card in cards if card["name"] == wanted]
-        or [card for card in cards if f"{card['name']}@{card['server']}" == wanted]
+        or [card for card in cards if f"{card['name']}@{card['server']}" == wanted.replace(" @", "@")]
         or [card for card in cards if card["name"].partition(":")[0] == wanted]
     )
     if not matches:

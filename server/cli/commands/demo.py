@@ -1,12 +1,13 @@
 import click
 
-from vigilo.cli.commands.serve import port_option
 from vigilo.cli.output import print_invitation
 
 
 @click.command("demo")
-@port_option
-def command(port: int | None) -> None:
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, help="The loopback port: by default any free one."
+)
+def command(port: int) -> None:
     """Try everything on a private tmux server with scripted agents.
 
     It uses neither your tmux nor your settings, and removes what it made when it ends. Its shells are real.
@@ -24,7 +25,7 @@ def command(port: int | None) -> None:
         stop = stop_signal()
         async with (
             stage() as (tmux, folder),
-            serving(Config(clients={"acme": ("billing*",)}), [tmux], port or 0) as hub,
+            serving(Config(clients={"acme": ("billing*",)}), [tmux], port) as hub,
         ):
             code = hub.devices.new_code()
             click.echo("vigilō is watching six made-up sessions. Ctrl-C ends the demo and removes them.")

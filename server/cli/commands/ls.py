@@ -25,9 +25,18 @@ def command(as_json: bool) -> None:
             click.echo(printable(note), err=True)
 
 
+def _detail(card: dict[str, Any]) -> str:
+    if ask := card["ask"]:
+        # A dialog's title comes first in its subject, and would crowd out the command.
+        subject = ask["context"].split("\n\n", 1)[-1]
+        return f"{ask['prompt']} {subject}"
+    signals = card["signals"]
+    secret = "wants a secret" if card["secret"] else ""
+    return str(signals.get("error") or signals.get("limit") or secret or card["task"] or "")
+
+
 def _row(card: dict[str, Any]) -> tuple[str, ...]:
-    ask = card["ask"]
-    detail = " ".join((f"{ask['prompt']} {ask['context']}" if ask else card["task"] or "").split())
+    detail = " ".join(_detail(card).split())
     state = (
         "unreachable" if card["unreachable"] is not None else "unsure" if card["unsure"] else card["state"]
     )

@@ -34,7 +34,8 @@ def command(
     """Answer CARD, a name or an id, with an option, TEXT or a key.
 
     It shows the question and asks before it sends, unless --fingerprint is given. Put `--` before TEXT that
-    starts with a dash.
+    starts with a dash. A TEXT of `-` is read from standard input, or at a secret prompt asked for unseen,
+    which keeps it out of your shell's history.
 
     Exits with 0 when the pane reacted, 1 when nothing was typed, and 3 when something was typed but its
     effect was not seen.
@@ -42,6 +43,8 @@ def command(
     if (key is None) == (text is None and not options):
         raise click.UsageError("Give --option N, TEXT or --key.")
     card = find_card(card_name)
+    if text == "-":
+        text = _read_text(card, confirming=fingerprint is None)
     body: dict[str, object] = {"fingerprint": fingerprint or card["fingerprint"], "text": text, "key": key}
     if len(options) > 1 or (options and text is None and card["ask"] and card["ask"]["multi"]):
         body["options"] = options
@@ -74,6 +77,14 @@ def command(
     sys.exit(0 if outcome["echo"] == "seen" else EXIT_NOT_SEEN)
 
 
+def _read_text(card: dict[str, Any], *, confirming: bool) -> str:
+    if sys.stdin.isatty():
+        return str(click.prompt("Text", "", hide_input=card["secret"], show_default=False, err=True))
+    if confirming:
+        raise click.UsageError("Text from a pipe leaves no way to confirm, so give --fingerprint too.")
+    return sys.stdin.read()
+
+
 def _confirm(card: dict[str, Any], what: str) -> None:
     _show(card)
     try:
@@ -86,18 +97,35 @@ def _confirm(card: dict[str, Any], what: str) -> None:
         )
 
 
+def _describe(option: dict[str, Any], ask: dict[str, Any]) -> str:
+    notes = {
+        "highlighted": option["n"] == ask["selected"],
+        "ticked": option.get("checked"),
+        "lasts beyond this question": option.get("lasting"),
+        "its label is cut": option.get("cut"),
+    }
+    said = ", ".join(note for note, applies in notes.items() if applies)
+    words = ": ".join(filter(None, [option["label"], option.get("description")]))
+    return f"{option['n']}. {words}" + (f"  [{said}]" if said else "")
+
+
 def _show(card: dict[str, Any]) -> None:
     lines = [f"{card['name']}: {card['state']}"]
-    if ask := card["ask"]:
+    ask = card["ask"]
+    # Where there are no options to list, only the screen says what a key would choose.
+    if not ask or not ask["options"]:
+        rows = card["snapshot"] if ask or card["unsure"] else card["snapshot"][-SCREEN_ROWS:]
+        lines += ["".join(run if isinstance(run, str) else run[0] for run in row) for row in rows]
+    if ask:
         lines += [
             *ask["context"].splitlines(),
             *["(part of this is out of view)"] * ask["cut"],
             ask["prompt"],
         ]
-        lines += [f"{option['n']}. {option['label']}" for option in ask["options"]]
-    else:
-        rows = card["snapshot"][-SCREEN_ROWS:]
-        lines += ["".join(run if isinstance(run, str) else run[0] for run in row) for row in rows]
+        lines += [_describe(option, ask) for option in ask["options"]]
+        lines += filter(None, [ask["blocked"]])
+    if card["unconfirmed"]:
+        lines.append("The screen did not react to the last reply, so this may be a new question.")
     if card["draft"]:
         lines.append(f"Already typed: {card['draft']}")
     click.echo(printable("\n  ".join(lines)), err=True)

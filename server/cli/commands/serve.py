@@ -5,15 +5,13 @@ import click
 
 from vigilo.cli.output import print_invitation
 
-port_option = click.option(
+
+@click.command("serve")
+@click.option(
     "--port",
     type=click.IntRange(0, 65535),
     help="The loopback port: 8473 unless configured; 0 for any free one.",
 )
-
-
-@click.command("serve")
-@port_option
 @click.option(
     "--tmux-socket",
     "tmux_sockets",
