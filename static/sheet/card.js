@@ -58,6 +58,8 @@ export class CardView {
     /** The card as shown, which may be a moment behind the store. */
     this.card = card;
     this.element.dataset.id = card.id;
+    // A whole screen lies above the zoom button, so that it can be panned.
+    this.screen.element.onclick = () => this.zoom();
     const menu = iconButton("More", ICONS.more, () => this.showMenu());
     fill(
       this.element,

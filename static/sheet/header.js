@@ -9,7 +9,7 @@ const inNeed = () => [...cards.values()].filter(needsYou).sort(bySheetOrder);
 const summary = h("button", { class: "summary", onclick: () => location.replace(`#card=${inNeed()[0].id}`) });
 const items = h("div", { class: "header-items" });
 const openSettings = () => attempt(async () => (await import("../views/settings.js")).showSettings());
-const narrow = matchMedia("(max-width: 520px)");
+const narrow = matchMedia("(max-width: 520px), (max-height: 480px)");
 const countChanged = changeDetector();
 
 export const header = h(

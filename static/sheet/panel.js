@@ -1,5 +1,5 @@
 // The lower half of an open card: the question, and every way to answer it.
-/** @import { Card, Reply } from "../core/types.js" */
+/** @import { Card, Option, Reply } from "../core/types.js" */
 /** @import { Subject } from "./subject.js" */
 import { api, cardPath } from "../core/api.js";
 import { button, changeDetector, fill, h, setText } from "../core/dom.js";
@@ -77,7 +77,7 @@ export class Panel {
     const { ask, fingerprint } = card;
     const { pending = false, progress = "", warning = "" } = deliveryOf(card.id);
     const offline = feed.status !== "live" || card.unreachable !== null;
-    const send = (/** @type {Reply} */ reply) => this.#send(reply);
+    const send = (/** @type {Reply} */ reply) => this.#ifSeen(() => sendReply(this.#card, reply));
 
     if (changed.target(fingerprint, offline, showKeys)) this.deafen();
     if (changed.meaning(ask, card.draft, card.secret, card.accepts_text, card.can_interrupt, shortcuts())) this.#gate.deafen();
@@ -93,7 +93,8 @@ export class Panel {
       fill(this.#question, notes.map((note) => note && h("p", { class: "notice" }, note)), prompt);
     }
     if (changed.options(fingerprint, ask)) {
-      const built = ask && !ask.blocked ? optionButtons(ask, this.#gate, send, (option) => this.box.write(option)) : null;
+      const write = (/** @type {Option} */ option) => this.#ifSeen(() => this.box.write(option));
+      const built = ask && !ask.blocked ? optionButtons(ask, this.#gate, send, write) : null;
       this.#optionActions = built?.actions ?? new Map();
       fill(this.#options, built?.elements);
     }
@@ -102,9 +103,9 @@ export class Panel {
     this.box.update(card);
   }
 
-  /** @param {Reply} reply */
-  #send(reply) {
-    if (this.#subject.wasSeen) return sendReply(this.#card, reply);
+  /** Acts, or else brings the subject into view. @param {() => unknown} act */
+  #ifSeen(act) {
+    if (this.#subject.wasSeen) return act();
     this.element.parentElement?.scrollIntoView({ block: "start" });
     this.deafen();
     return toast("Not sent: this question began out of view. Here it is.");

@@ -5,6 +5,9 @@ import { BACKGROUND, FOREGROUND, cssColour } from "../core/palette.js";
 
 const [BOLD, DIM, ITALIC, UNDERLINE, INVERSE, STRIKE, WIDE] = [1, 2, 4, 8, 16, 32, 64];
 const PREVIEW_ROWS = 14;
+/** More than this across a phone is too small to read. */
+const LEGIBLE_COLUMNS = 56;
+const WORDS = /[\p{L}\p{N}]/u;
 // A stretch of one box, block or braille glyph; or any other character that may come from a fallback font.
 const SPECIAL = /(([\u2500-\u259f\u2800-\u28ff])\2*)|\P{M}\p{M}+|[^ -~]/gu;
 
@@ -74,6 +77,9 @@ function drawRun(run) {
 /** @param {Row} row */
 export const textOf = (row) => row.map((run) => (typeof run === "string" ? run : run[0])).join("").trim();
 
+/** @param {Row} row */
+const drawRow = (row) => h("div", { class: WORDS.test(textOf(row)) && "words" }, row.flatMap(drawRun));
+
 /** How many cells a row's text reaches across. @param {Row | undefined} row */
 const reach = (row = []) =>
   row
@@ -93,7 +99,8 @@ export class Screen {
   #whole = false;
 
   /**
-   * Sizes an open card's type to what the screen holds, or while output runs, to the pane.
+   * Sizes an open card's type to what the screen holds, or while output runs, to the pane. What waits for a
+   * reply has to be read, so it wraps rather than shrinks.
    * @param {Card} card
    * @param {boolean} whole Every row, rather than a preview.
    */
@@ -102,7 +109,9 @@ export class Screen {
     this.#whole = whole;
     const rows = whole ? snapshot : state === "work" ? null : preview(snapshot);
     this.element.classList.toggle("whole", whole);
-    this.element.style.setProperty("--columns", `${rows && !whole ? Math.max(1, ...rows.map(reach)) : columns}`);
+    const across = rows && !whole ? Math.max(1, ...rows.map(reach)) : columns;
+    this.element.classList.toggle("wrapped", !whole && state === "wait" && across > LEGIBLE_COLUMNS);
+    this.element.style.setProperty("--columns", `${across}`);
     this.element.style.setProperty("--rows", `${rows?.length || PREVIEW_ROWS}`);
   }
 
@@ -124,7 +133,7 @@ export class Screen {
     this.#drawn = new Map();
     let needed = 0;
     const lines = (this.#whole ? snapshot : preview(snapshot)).map((row) => {
-      const line = reusable.get(row) ?? (needed++ < allowed && h("div", null, row.flatMap(drawRun)));
+      const line = reusable.get(row) ?? (needed++ < allowed && drawRow(row));
       reusable.delete(row);
       if (line) this.#drawn.set(row, line);
       return line;

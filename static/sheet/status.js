@@ -17,11 +17,12 @@ export function statusOf(card) {
   return [card.unseen ? "unseen" : "wait", card.secret ? "Wants a secret" : card.agent ? turn : "Wants text"];
 }
 
+const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 const RANK = { ask: 0, dead: 1, wait: 2, work: 3, idle: 4 };
 
 /** The longest-waiting question first. The rest go by name, so that a change of state does not move them. @param {Card} a @param {Card} b */
 export function bySheetOrder(a, b) {
   const urgency = +needsYou(b) - +needsYou(a);
   const within = needsYou(a) ? RANK[a.state] - RANK[b.state] || a.enteredAt - b.enteredAt : +!a.agent - +!b.agent;
-  return urgency || within || a.name.localeCompare(b.name) || a.id.localeCompare(b.id);
+  return urgency || within || byName(a.name, b.name) || a.id.localeCompare(b.id);
 }

@@ -1,6 +1,5 @@
 """Lost responses, dead sockets and servers that do not answer."""
 
-
 from playwright.async_api import expect
 
 from tests.browser.pages import allow_errors, card, open_card, option

@@ -99,7 +99,9 @@ async def test_picked_and_pasted_files_go_into_the_reply(phone, box):
     for size in (SIZE_LIMIT + 1, 10):
         async with phone.expect_file_chooser() as picker:
             await button(found, "Attach an image or file").click()
-        await (await picker.value).set_files({"name": "a.jpg", "mimeType": "image/jpeg", "buffer": bytes(size)})
+        await (await picker.value).set_files(
+            {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": bytes(size)}
+        )
         await expect(phone.get_by_role("alert")).to_contain_text("a.jpg is over 25 MB")
 
     async def typed(ending):
@@ -128,7 +130,9 @@ async def test_a_slow_upload_can_be_cancelled(phone, tmux):
 
 async def test_receipts_show_what_was_done(phone, server, tmux):
     for number in range(120):
-        old = Receipt(at=number, device="d", device_name="<i>", card=None, session=f"old-{number}", action="end")
+        old = Receipt(
+            at=number, device="d", device_name="<i>", card=None, session=f"old-{number}", action="end"
+        )
         Receipts(server.state).add(old)
     tmux.agent("billing", "run both scripts")
     question = await server.question("billing")

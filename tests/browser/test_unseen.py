@@ -16,11 +16,11 @@ async def make_it_ask(tmux, agent, prompt="run: make"):
     await eventually(lambda: tmux("send-keys", "-t", agent.pane, "Enter") or agent.prompts, interval=0.5)
 
 
-async def test_a_question_that_began_above_the_page_is_shown_before_it_is_answered(tmux, server, open_page):
+async def test_a_question_that_began_above_the_page_is_shown_before_it_is_answered(tmux, open_page):
     for number in range(8):
         tmux.session(f"shell-{number}")
     agent = tmux.agent("billing", "run both scripts")
-    page = await open_page(LANDSCAPE)
+    page = await open_page(PHONE, viewport={"width": 390, "height": 500})
     await expect(option(page, "billing", 1)).to_be_enabled()
     await option(page, "billing", 1).evaluate("(button) => button.scrollIntoView()")
     tmux("send-keys", "-t", agent.pane, "1")
