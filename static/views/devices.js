@@ -19,12 +19,17 @@ function qrCode(rows) {
 
 /** @param {() => unknown} onClose */
 async function addDevice(onClose) {
-  const { code, qr, expires_in } = await api("POST", "api/pairing-codes");
-  const advice = `Scan this, or open ${ROOT} and type the code. It works once, within ${duration(expires_in)}.`;
-  const iphone = "On an iPhone, add the page to the Home Screen first, and type the code in that app.";
+  const { code, url, qr, expires_in } = await api("POST", "api/pairing-codes");
+  const address = url?.split("#")[0] ?? ROOT;
+  // Without HTTPS in front, the address is this machine's loopback, which no phone can open.
+  const scannable = url?.startsWith("https://");
+  const advice = `${scannable ? "Scan this, or open" : "Open"} ${address} and type the code. It works once, within ${duration(expires_in)}.`;
+  const hint = scannable
+    ? "On an iPhone, add the page to the Home Screen first, and type the code in that app."
+    : ["A phone needs an HTTPS address: run ", h("code", null, "vigilo setup"), " on your box."];
   openDialog({
     title: "Add a device",
-    content: [qrCode(qr), h("p", { class: "code" }, code), h("p", null, advice), h("p", { class: "hint" }, iphone)],
+    content: [scannable && qrCode(qr), h("p", { class: "code" }, code), h("p", null, advice), h("p", { class: "hint" }, hint)],
     onClose,
   });
 }

@@ -3,6 +3,7 @@
 from playwright.async_api import expect
 
 from tests.browser.pages import allow_errors, card, open_card, pair
+from tests.harness.server import write_config
 from tests.harness.waiting import eventually
 
 
@@ -29,11 +30,25 @@ async def test_a_typed_code_pairs_after_a_wrong_one(server, open_page):
     assert "kitchen tablet" in [device["name"] for device in devices]
 
 
+async def test_a_qr_code_is_offered_for_an_address_that_a_phone_can_open(server, open_page):
+    await server.stop()
+    write_config('public_url = "https://box.example.org/"')
+    await server.start()
+    page = await open_page()
+
+    await page.get_by_role("button", name="Settings").tap()
+    await page.get_by_role("button", name="Add a device").tap()
+
+    await expect(page.get_by_role("img", name="QR code")).to_be_visible()
+    await expect(page.get_by_role("dialog", name="Add a device")).to_contain_text("https://box.example.org/")
+
+
 async def test_one_device_adds_another_and_revokes_it(tmux, server, desktop, open_page):
     tmux.session("shell")
     await desktop.get_by_role("button", name="Settings").click()
     await desktop.get_by_role("button", name="Add a device").click()
-    await expect(desktop.get_by_role("img", name="QR code")).to_be_visible()
+    await expect(desktop.get_by_role("dialog", name="Add a device")).to_contain_text("vigilo setup")
+    await expect(desktop.get_by_role("img", name="QR code")).to_have_count(0)
     lost = await open_page(paired=False, user_agent="iPhone Safari")
     await pair(lost, f"{server.url}/", await desktop.locator("p.code").inner_text())
     await (await open_card(lost, "shell")).get_by_role("textbox").fill("a private draft")

@@ -20,7 +20,7 @@ def command(as_json: bool) -> None:
         print_table(
             ("ID", "NAME", "STATE", "FOR", "AGENT", "DETAIL"), [_row(card) for card in sheet["sessions"]]
         )
-    for note in [*(server["message"] for server in sheet["servers"]), *sheet["problems"]]:
+    for note in dict.fromkeys([*(server["message"] for server in sheet["servers"]), *sheet["problems"]]):
         if note:
             click.echo(printable(note), err=True)
 
