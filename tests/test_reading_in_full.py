@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from tests.harness.server import write_config
+
 YEARS = [str(year) for year in range(1900, 2050)]
 
 
@@ -51,4 +53,32 @@ async def test_no_key_is_sent_without_the_right_fingerprint(server, fullscreen):
 
     assert (wrong.status, wrong.json["error"]) == (409, "stale")
     assert (YEARS[-1] in without.json["text"], without.json["complete"]) == (True, False)
+    assert '"input"' not in log.read_text()
+
+
+@pytest.fixture
+def pager(request):
+    entry = {"replace": ["pagers"], "pagers": [{"shows": "subject", **request.param}]}
+    write_config("").with_name("state_patterns.py").write_text(f"AGENTS = {{'claude': {entry}}}")
+
+
+@pytest.mark.parametrize("pager", [{"open": "PageUp", "turn": "PageUp", "close": "PageDown"}], indirect=True)
+async def test_a_view_that_was_opened_is_closed_again(pager, tmux, server, fullscreen):
+    fullscreen("drop the tables")
+    card = await server.question("a")
+    screen = tmux.screen("a")
+
+    answer = await history(server, card, fingerprint=card["fingerprint"])
+
+    assert YEARS[0] in answer.json["text"]
+    assert tmux.screen("a") == screen
+    assert (await server.question("a"))["fingerprint"] == card["fingerprint"]
+
+
+@pytest.mark.parametrize("pager", [{"turn": "WheelUp"}], indirect=True)
+async def test_the_wheel_is_not_sent_to_a_program_that_would_read_it_as_digits(pager, server, fullscreen):
+    log = fullscreen("drop the tables")
+    card = await server.question("a")
+
+    assert not (await history(server, card, fingerprint=card["fingerprint"])).json["complete"]
     assert '"input"' not in log.read_text()

@@ -83,3 +83,15 @@ async def test_text_that_a_dialog_overtakes_gets_no_enter(habits, tmux, server):
     assert answer.json["echo"] == "partial"
     assert agent.received.endswith("\x1b[200~1 \x1b[201~")
     assert agent.answers == []
+
+
+async def test_choosing_another_option_empties_the_field_first(tmux, server):
+    agent = tmux.agent("a", "pick a database")
+    await server.reply(await server.question("a", "database"), key="Up")
+    await paste_at_desk(tmux, agent, "Duck")
+
+    answer = await server.reply(await server.card("a", draft="Duck"), option=2)
+
+    assert answer.json["echo"] == "seen"
+    assert agent.received.endswith("\x15\x1b[A\r")
+    assert agent.answers == [("Which database should the app use?", 2)]

@@ -228,6 +228,10 @@ def test_a_field_is_known_by_a_caret_that_tmux_trimmed():
     assert (entry.kind, entry.text) == ("field", "Duck")
 
 
+def test_a_late_api_key_cannot_become_a_message():
+    assert fixture("gemini/api-key-80x30").fingerprint != fixture("gemini/draft-80").fingerprint
+
+
 def test_the_task_is_the_topic_or_the_last_request():
     assert fixture("claude/v21-ask-bash-rm-80x24").task == "Demo app work"
     assert fixture("gemini/cmd-build-80").task == "clean up the old artifacts"
