@@ -1,5 +1,7 @@
 """Replies that take several steps: lists that scroll, fields among ticks, and drafts in the way."""
 
+import sys
+
 import pytest
 
 from tests.harness.server import write_config
@@ -95,3 +97,23 @@ async def test_choosing_another_option_empties_the_field_first(tmux, server):
     assert answer.json["echo"] == "seen"
     assert agent.received.endswith("\x15\x1b[A\r")
     assert agent.answers == [("Which database should the app use?", 2)]
+
+
+SLOW_TO_REDRAW = r"""
+import os, time, tty
+tty.setraw(0)
+for pointed in (0, 1):
+    rows = [f"{'❯' if n == pointed else ' '} {n + 1}. {label}" for n, label in enumerate(("Keep", "Drop"))]
+    print("\x1b[?25l\x1b[H" + "\r\n".join(["Which one?", *rows, "enter to select"]), end="", flush=True)
+    key = os.read(0, 9)
+    print("\x1b[2J", end="", flush=True)
+    time.sleep(0.1)
+print("got", key, flush=True)
+os.read(0, 9)
+"""
+
+
+async def test_a_dialog_that_erases_itself_to_move_its_highlight_is_the_same_dialog(tmux, server):
+    tmux.session("a", sys.executable, "-c", SLOW_TO_REDRAW)
+    assert (await server.reply(await server.question("a"), option=2)).json["echo"] == "seen"
+    await tmux.shows("a", r"got b'\r'")

@@ -124,7 +124,7 @@ def _dialog(
         else:
             blocked = DRAFT_IN_THE_WAY
     elif typed is not None:
-        entry = Entry("field", typed, enter_delay=agent.enter_delay, clear=("C-e", "C-u"))
+        entry = Entry("field", typed, enter_delay=agent.enter_delay, clear=agent.clear_field)
         if agent.leave_field:
             recipe = replace(recipe, free_keys=agent.leave_field, toggle=agent.toggle)
     if not blocked and not composer and selected is None and (recipe.pick == "arrows" or multi):

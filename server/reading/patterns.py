@@ -124,6 +124,7 @@ class Agent(Entries, frozen=True):
     dialogs: tuple[DialogRule, ...] = ()
     interrupt: tuple[Key, ...] = ()
     clear: tuple[Key, ...] = ()
+    clear_field: tuple[Key, ...] = ()
     next_row: tuple[Key, ...] = ()
     stash: Key | None = None
     leave_field: Key | None = None

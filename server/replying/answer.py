@@ -7,7 +7,7 @@ from vigilo.errors import VigiloError
 from vigilo.reading.model import Reading
 from vigilo.replying import keys, texts
 from vigilo.replying.dialogs import Dialog
-from vigilo.replying.exchange import Exchange
+from vigilo.replying.exchange import MOVING_KEYS, Exchange
 from vigilo.replying.model import Echo, Outcome, Reply, Stale, pasteable, refusal
 from vigilo.watcher import Watcher
 from vigilo.watching.pane import Pane
@@ -45,9 +45,9 @@ async def answer(watcher: Watcher, pane: Pane, reply: Reply) -> Outcome:
             echo = "partial" if exchange.done_so_far else "unconfirmed"
             message = f"{exchange.done_so_far or 'It may have been sent.'} {cause}"
         finally:
-            if exchange.typed and reply.key not in keys.MOVING_KEYS:
+            if exchange.typed and reply.key not in MOVING_KEYS:
                 pane.use_up(reply.fingerprint, monotonic())
-        pane.unconfirmed = echo == "unconfirmed" and reply.key not in keys.MOVING_KEYS
+        pane.unconfirmed = echo == "unconfirmed" and reply.key not in MOVING_KEYS
         watcher.changed(True)
         return Outcome(echo, _card(watcher, pane), message)
 

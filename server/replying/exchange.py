@@ -16,6 +16,9 @@ ECHO_SECONDS = 2.0
 # A guard also fails when a harmless row moves. Nothing was typed then, so it is safe to look and try again.
 GUARD_TRIES = 8
 
+# These only move a highlight, so the question stays open.
+MOVING_KEYS = ("Up", "Down", "Left", "Right")
+
 Check = Callable[[], bool]
 
 
@@ -69,6 +72,7 @@ class Exchange:
             return True
 
     async def press(self, key: str, holds: Check) -> None:
+        self.pane.arrow_at = monotonic() if key in MOVING_KEYS else float("-inf")
         await self._send(guard.send_key, key, holds)
 
     async def paste(self, text: str, holds: Check) -> None:

@@ -4,8 +4,6 @@ from vigilo.reading.model import Ask
 from vigilo.replying.exchange import Exchange
 from vigilo.replying.model import Reply, Stale, refusal
 
-# These only move a highlight, so the question stays open.
-MOVING_KEYS = ("Up", "Down", "Left", "Right")
 # Two Escapes in one read would be taken for a single Alt+Escape.
 REPEAT_SECONDS = 0.15
 

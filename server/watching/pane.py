@@ -17,6 +17,7 @@ from vigilo.watching.settling import Settling
 SNAPSHOT_ROWS = 18
 # Where the person has to read the screen itself in order to answer.
 FULL_SNAPSHOT_ROWS = 60
+ERASED_SECONDS = 0.5
 # Occurrences are counted from zero at each start, so a fingerprint from an earlier run must match nothing.
 _RUN = secrets.token_hex(8)
 
@@ -39,6 +40,7 @@ class Pane:
         self.held = False  # we are scrolling it, so what it shows means nothing
         self.dismissed = False
         self.unconfirmed = False
+        self.arrow_at = float("-inf")  # when we last moved a highlight
         self.answered_at = float("-inf")
         self.raw = raw
         self.frame, self.tty, self.reading = self._read(raw, patterns, None)
@@ -81,13 +83,15 @@ class Pane:
         """Take a new frame, and say whether it differs from the last."""
         if self.held:
             return False
-        same = raw.looks_like(self.raw)
-        self.raw = raw
-        if same and not force:
+        if raw.looks_like(self.raw) and not force:
+            self.raw = raw
             return False
         frame, reading, content = self.frame, self.reading, self.content
         alive = reading.agent if reading.state in ("ask", "wait", "work") or self.state == "dead" else None
-        self.frame, self.tty, self.reading = self._read(raw, patterns, alive)
+        fresh = self._read(raw, patterns, alive)
+        if reading.ask and not fresh[2].ask and now - self.arrow_at < ERASED_SECONDS:
+            return False  # caught between erasing the dialog and drawing it again
+        self.raw, (self.frame, self.tty, self.reading) = raw, fresh
         self._snapshot = None
         resized = (frame.facts.width, frame.facts.height) != (self.frame.facts.width, self.frame.facts.height)
         respawned = frame.pane_pid != self.frame.pane_pid
