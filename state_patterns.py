@@ -38,7 +38,11 @@ COMMON = {
         r"(?i)reveal more",
     ],
     "noise": [r"(?<=  )[┌╭]─{4,400}[┐╮]?$"],
-    "confirmations": [r"^ +< *(?:Yes|O[Kk]) *>(?: {2}|$)"],
+    "confirmations": [r"^ +< *(?:Yes|O[Kk]) *>(?: {2}|$)", r"^ {3,}<[\w ]{1,20}>(?: {2,}<[\w ]{1,20}>)+$"],
+    "dialogs": [
+        {"when": r"^\? .*\(Use shortcuts\)$", "blocked": "This list ignores the arrows, so use the terminal."}
+    ],
+    "pasted": [r"\[Image #?\d+\]"],
     "submit_rows": [r"^(?:Submit|Next|Done)$"],
     "lasting": [
         r"(?i)\balways\b|\bdon.t ask\b|\bnever ask\b|\bremember\b|\bpermanent|\bfuture\b",
@@ -428,6 +432,11 @@ PROGRAMS = {
     "inserting": [r"^-- (?:INSERT|REPLACE) --", r"^\^X Exit\b"],
     # Commands that never ask, whatever the last line looks like.
     "never_read": [r"^(?:sleep|curl|wget|tail|ping)$"],
+    # Output that stops at a colon, with the cursor hard against it, until its result is known.
+    "progress_lines": [
+        r"(?i)^(?:\W*(?:step )?\d+/\d+\W* |\W*)(?:(?:down|up)?load|build|compil|install|fetch|check|runn|wait"
+        r"|process|connect|extract|copy|pull|push|resolv|test|start|updat|generat|sync)ing\b[^?]*:$"
+    ],
     # Unmistakable wherever they appear.
     "shell_prompts": [
         r"^(?:\([^()]{1,40}\) ?)?\[?[\w.-]{1,40}@[\w.-]{1,60}[^$#%>]{0,200}(?:[$#>]|(?<!\d)%)(?: |$)",
@@ -457,7 +466,12 @@ PROGRAMS = {
         r"(?i)mot de passe|contraseña|密码",
     ],
     # Questions that take y or n without saying so. The group is the question.
-    "bare_questions": [r"^((?:rm|cp|mv|ln): .*\?) ?", r"^(overwrite .*\?) ?", r"^(< .* > \?) ?"],
+    "bare_questions": [
+        r"^((?:rm|cp|mv|ln): .*\?) ?",
+        r"^(overwrite .*\?) ?",
+        r"^(< .* > \?) ?",
+        r"^(.* See it anyway\?) ?",
+    ],
     # Prompts that act on the letter itself, so that an Enter would answer the next one.
     "instant_questions": [r"^\? .* › \([yY]/[nN]\)", r"^zsh: (?:sure you want|correct )"],
     "crashes": [

@@ -280,3 +280,14 @@ async def test_the_terminal_works_on_a_box_and_leaves_nothing(home, tmux):
                 box.stop()
                 await phone.hears("ended")
             await back_to(box.tmux, before)
+
+
+async def test_a_card_on_a_box_has_its_repository_and_is_named_in_receipts(tmux, box):
+    (box.home / "shop/.git").mkdir(parents=True)
+    box.tmux.session("work", "sh", "-c", "printf 'Your name: '; read -r name", folder=box.home / "shop")
+    tmux.session("work")
+    async with watching(tmux, box) as server:
+        card = await server.card("work", server="far", repo="shop", state="wait")
+        assert (await server.reply(card, text="x" * 5000)).json["error"] == "long_line"
+        assert "work @far" in (await run_cli("receipts")).out
+        assert "Renamed" in (await run_cli("rename", "work@far", "other")).out

@@ -1,12 +1,12 @@
 """The state of an agent's screen."""
 
 import re
-from functools import lru_cache
 
 from vigilo.reading.composer import Composer, composer_entry, find_composer
 from vigilo.reading.dialogs import find_dialog, serves_dialog
 from vigilo.reading.frame import asking, reading
 from vigilo.reading.lines import cursor_line, find_line_question
+from vigilo.reading.memo import by_row
 from vigilo.reading.model import Reading
 from vigilo.reading.patterns import Agent, Programs
 from vigilo.reading.screen import Screen
@@ -127,6 +127,6 @@ def _output(agent: Agent, rows: list[str]) -> tuple[str, ...]:
     return tuple(_still(row) for row in rows if row and not agent.status_rows.search(row))
 
 
-@lru_cache(maxsize=4096)
+@by_row
 def _still(row: str) -> str:
     return ANIMATED.sub("", row).strip()

@@ -1,12 +1,11 @@
 """A live menu as a question, with the keys that answer it."""
 
-import re
-
 from msgspec import Struct
 from msgspec.structs import replace
 
 from vigilo.reading.composer import Composer, composer_entry
-from vigilo.reading.menus import KEYS_ONLY, RADIOS, Menu, find_menus
+from vigilo.reading.items import KEYS_ONLY, RADIOS, Menu
+from vigilo.reading.menus import find_menus
 from vigilo.reading.model import Ask, Entry, Recipe
 from vigilo.reading.options import Choice, preview_column, read_choices
 from vigilo.reading.patterns import Agent, DialogRule, Programs
@@ -19,9 +18,9 @@ DRAFT_IN_THE_WAY = (
 )
 NO_CURSOR = "The highlighted option cannot be seen, so use the keys or the terminal."
 NO_LIST = "This dialog has no list of options, so use the keys or the terminal."
+NO_QUESTION = "The start of this menu cannot be seen, so use the keys or the terminal."
 # These also begin quotations, bullets and log lines, so alone they prove nothing.
 WEAK_POINTERS = ">●→▸»"
-SHORTENED = re.compile(r"(?:\.\.\.|…)[)\]'\"]?$", re.MULTILINE)
 
 
 class Dialog(Struct, frozen=True):
@@ -60,6 +59,8 @@ def _is_live(screen: Screen, agent: Agent, programs: Programs, menu: Menu) -> bo
     tail = screen.rows[menu.stop : screen.end]
     if programs.shell_prompts.first(tail):
         return False
+    if menu.under_open_heading:
+        return True
     holds_cursor = cursor is not None and first.y <= cursor < menu.stop
     hinted = agent.hints.first(screen.rows[max(first.y - 2, 0) : screen.end]) is not None
     # A menu that was merely printed is followed by a cursor that shows.
@@ -129,10 +130,11 @@ def _dialog(
             recipe = replace(recipe, free_keys=agent.leave_field, toggle=agent.toggle)
     if not blocked and not composer and selected is None and (recipe.pick == "arrows" or multi):
         blocked = NO_CURSOR
+    if not (blocked or agent.name or subject.prompt or menu.items[0].number):
+        blocked = NO_QUESTION
     if menu.kind == KEYS_ONLY:
         options, selected, blocked = (), None, NO_LIST
     cut = subject.cut or bool(agent.subject_cut.first(rows)) or _is_clipped(screen, agent, menu, subject.top)
-    cut = cut or (agent.name is None and bool(SHORTENED.search(subject.context)))
     ask = Ask(subject.prompt, subject.context, options, selected, multi, cut, more, blocked)
     fingerprint = digest(subject.identity, multi, [(choice.option.n, choice.identity) for choice in choices])
     # Below the options only the key hints are the dialog's own, and sure to stand still.

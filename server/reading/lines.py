@@ -10,7 +10,7 @@ from vigilo.reading.model import Ask, Entry, Key, Option, Recipe
 from vigilo.reading.patterns import Agent, Programs
 from vigilo.reading.screen import Screen
 from vigilo.reading.styles import BOLD, cells, is_faint
-from vigilo.reading.text import digest
+from vigilo.reading.text import NEVER_WRAPPED, digest
 
 CLEAR_LINE: tuple[Key, ...] = ("C-u",)
 LONGEST_LINE = 8  # rows
@@ -20,20 +20,19 @@ LISTED = re.compile(
     r"[\[(](?P<keys>(?:\w{1,8}|\[\w{1,3}\]|[?/])(?:(?: ?[/|] ?|,| or )(?:\[?\w{1,12}\]?|[?/])){1,16})[\])]"
     + ENDING
 )
-# (Y)es/(N)o, and [y]es, [n]o, [A]ll
-SPELLED_ONE = r"[\[(](\w)[\])]([\w' ]{0,24}[\w'])"
-SPELLED = re.compile(rf"(?P<keys>{SPELLED_ONE}(?:(?:/|, ){SPELLED_ONE}){{1,8}})" + ENDING)
+# (Y)es/(N)o, and [y]es, [n]o, Save (A)ll
+SPELLED_ONE = r"([\[(])(\w)[\])]([\w' -]{0,24}[\w'])"
+SPELLED = re.compile(rf"(?P<keys>{SPELLED_ONE}(?:(?:/|, (?:\w{{1,12}} )?){SPELLED_ONE}){{1,8}})" + ENDING)
+SPELLED_ANSWER = re.compile(r"((?:\w+ )?)" + SPELLED_ONE)
+# [yn], [nyae], [Ynesfdaq?]
+LETTERS = re.compile(r"(?<= )\[(?P<keys>[a-zA-Z]{2,12}\??)\]" + ENDING)
 DEFAULTED = re.compile(r"(?<=\?) [\[(](?P<default>yes|no|y|n)[\])]:? ?(?P<typed>[^ ]{0,12})$", re.IGNORECASE)
 # inquirer's expand prompt: (ynH)
 PACKED = re.compile(r" \((?P<keys>[a-zA-Z]{1,12}H)\) ?(?P<typed>[^ ]{0,12})$")
-# zsh's [nyae]
-RUN_TOGETHER = re.compile(r" \[(?P<keys>(?=[a-z]*y)(?=[a-z]*n)[a-z]{2,8})\]\? ?(?P<typed>[^ ]{0,12})$")
-# enquirer shows its default after a separator, where typed text would be.
-SHOWN_DEFAULT = re.compile(r"(?<=\)) [‣»…] (?:true|false)$")
-# nano's " Y Yes" and "^C Cancel"
-SHORTCUT = re.compile(r"(?:^ |(?<=  ))(\^?[A-Z]) ([A-Z][a-z]+)")
 CONTINUATION = re.compile(r"[\[(]|[^ A-Z]+(?:\?| [^ ])")
-ENTRY = re.compile(r"(?:^[ *]{0,8}|(?<=  ))[\[(]?(\d{1,3})[).:\]] +(\S+(?: \S+)*)")
+ENTRY = re.compile(
+    r"(?:^[ *]{0,8}|(?<=  ))[\[(]?(\d{1,3}(?=[.:])|(?:\d{1,3}|[a-zA-Z])(?=[)\]]))([).:\]]) +(\S+(?: \S+)*)"
+)
 YES_AND_NO = {"y": "Yes", "yes": "Yes", "n": "No", "no": "No"}
 PLAIN_YES_NO = [("y", "Yes"), ("n", "No")]
 
@@ -58,13 +57,22 @@ class Question(Struct, frozen=True):
     typed: str
 
 
+class Context(Struct, frozen=True):
+    """What was printed since the command or the last answer."""
+
+    top: int
+    text: str
+    identity: str
+    cut: bool
+
+
 def cursor_line(screen: Screen) -> Line:
     """Where tmux did not say, the cursor is taken to follow the last text."""
     y, x = screen.cursor_y, screen.cursor_index
     if y is None:
         y = max(screen.end - 1, 0)
     row = screen.rows[y]
-    if x is None or (row.startswith("? ") and SHOWN_DEFAULT.search(row)):
+    if x is None:
         x = len(row) + bool(row)
     top, text = y, row[:x].ljust(x)
     while top and y - top < LONGEST_LINE and x and not _is_echo(screen, top - 1):
@@ -94,31 +102,41 @@ def _is_echo(screen: Screen, y: int) -> bool:
     return row.startswith("──") or (len(row) > 20 and screen.rows[y + 1].startswith(row))
 
 
-def _question(programs: Programs, text: str) -> Question | None:
-    text = SHOWN_DEFAULT.sub("", text.rstrip())
+def line_question(programs: Programs, text: str) -> Question | None:
+    text = text.rstrip()
     start = max(len(text) - 200, 0)
     if match := SPELLED.search(text, start):
-        answers = [(key, key + rest) for key, rest in re.findall(SPELLED_ONE, match["keys"])]
-        bracketed = re.findall(r"\[(\w)\]", match["keys"])  # vim's [Y]es, (N)o
-        default = next(
-            (key for key, label in answers if label == match["default"] or [key] == bracketed), None
-        )
+        spelled = SPELLED_ANSWER.findall(match["keys"])
+        answers = [(key, before + key + rest) for before, _, key, rest in spelled]
+        squared = [key for _, bracket, key, _ in spelled if bracket == "["]
+        default = next((key for key, label in answers if label == match["default"]), None)
+        default = default or (squared[0] if len(squared) == 1 else None)
         return Question(text[: match.start()], answers, default, match["typed"])
+    if (match := LETTERS.search(text, start)) and (question := _letters(match)):
+        return question
     if (match := LISTED.search(text, start)) and (question := _listed(match)):
         return question
     if match := PACKED.search(text, start):
         return Question(
             text[: match.start()], [(key.lower(), key) for key in match["keys"]], None, match["typed"]
         )
-    if match := RUN_TOGETHER.search(text, start):
-        answers = PLAIN_YES_NO if match["keys"] == "yn" else [(key, key) for key in match["keys"]]
-        return Question(text[: match.start()], answers, None, match["typed"])
     if match := DEFAULTED.search(text, start):
         answers = PLAIN_YES_NO if len(match["default"]) == 1 else [("yes", "Yes"), ("no", "No")]
         return Question(text[: match.start()], answers, match["default"], match["typed"])
     if match := programs.bare_questions.search(text):
         return Question(match[match.re.groups and 1], PLAIN_YES_NO, None, text[match.end() :])
     return None
+
+
+def _letters(match: re.Match[str]) -> Question | None:
+    """Keys with nothing between them. A word looks alike, as in [sync], unless it starts with y and n."""
+    keys = match["keys"].lower()
+    if set(keys[:2]) != {"y", "n"} or len(set(keys)) < len(keys):
+        return None
+    capitals = [key for key in match["keys"] if key.isupper()]
+    answers = [(key, YES_AND_NO[key] if len(keys) == 2 else key) for key in keys]
+    default = match["default"] or (capitals[0] if len(capitals) == 1 else None)
+    return Question(match.string[: match.start()], answers, default, match["typed"])
 
 
 def _listed(match: re.Match[str]) -> Question | None:
@@ -146,24 +164,24 @@ def _listed(match: re.Match[str]) -> Question | None:
 def find_line_question(screen: Screen, agent: Agent, programs: Programs, line: Line) -> Dialog | None:
     top = line.rows.start
     numbers = None
-    question = _question(programs, line.text)
+    question = line_question(programs, line.text)
     below = _numbered_above(screen, screen.end) if line.text.startswith("? ") else None
     if question is None and below and below[0] == line.rows.stop:  # as inquirer prints its list
-        numbers = sorted(below[1])
+        numbers = _numbers(below[1])
         words, typed = split_styled(screen, line)
-        question = Question(words, [(str(number), below[1][number]) for number in numbers], None, typed)
+        question = Question(words, list(below[1].items()), None, typed)
     if question is None:
         prompt = programs.line_prompts.search(line.text)
         if agent.name or not prompt or not (listed := _numbered_above(screen, top)):
             return None
         top, entries = listed
-        numbers = sorted(entries)
+        numbers = _numbers(entries)
         heading = screen.rows[top - 1] if top else ""
         asks = heading.endswith(("?", ":")) and not any(map(str.isalpha, prompt[0]))
-        answers = [(str(number), entries[number]) for number in numbers]
+        answers = list(entries.items())
         question = Question(heading if asks else prompt[0], answers, None, line.text[prompt.end() :].strip())
         top -= asks
-    first, context, cut = _context(screen, agent, programs, top)
+    context = context_above(screen, agent, programs, top)
     options = tuple(
         Option(numbers[index] if numbers else index + 1, label, lasting=bool(agent.lasting.search(label)))
         for index, (_, label) in enumerate(question.answers)
@@ -174,71 +192,70 @@ def find_line_question(screen: Screen, agent: Agent, programs: Programs, line: L
     words = question.prompt.strip().removeprefix("? ").removesuffix(" ›")
     typed = question.typed + line.rest
     return Dialog(
-        Ask(words, dedent("\n".join(context)).strip("\n"), options, selected, cut=cut),
+        Ask(words, context.text, options, selected, cut=context.cut),
         Recipe("key" if programs.instant_questions.search(line.text) else "line", keys),
         Entry("line", typed, clear=CLEAR_LINE),
-        digest(words, question.answers, _identity(screen, agent, context)),
-        tuple(y for y in range(first, screen.end if below else line.rows.stop) if screen.rows[y]),
+        digest(words, question.answers, context.identity),
+        tuple(y for y in range(context.top, screen.end if below else line.rows.stop) if screen.rows[y]),
         "line question",
     )
 
 
-def find_editor_question(screen: Screen, agent: Agent, programs: Programs, line: Line) -> Dialog | None:
-    """A question in an editor's last rows, which acts on a single key."""
-    y = line.rows[-1]
-    shortcuts = [pair for row in screen.rows[y + 1 : screen.end] for pair in SHORTCUT.findall(row)]
-    if line.last.rstrip().endswith("?") and [key for key, _ in shortcuts[:2]] == ["Y", "N"]:
-        answers = [(key.lower().replace("^", "C-"), label) for key, label in shortcuts]
-        question: Question | None = Question(line.last, answers, None, "")
-    else:
-        question = _question(programs, line.last) if y == len(screen.rows) - 1 else None
-    if question is None or question.typed:
-        return None
-    top = y if question.prompt.strip() else max(y - 1, 0)
-    words = question.prompt.strip() or screen.rows[top].strip()
-    options = tuple(
-        Option(n, label, lasting=bool(agent.lasting.search(label)))
-        for n, (_, label) in enumerate(question.answers, 1)
-    )
-    keys = {n: key for n, (key, _) in enumerate(question.answers, 1)}
-    selected = next((n for n, key in keys.items() if key == question.default), None)
-    return Dialog(
-        Ask(words, "", options, selected),
-        Recipe("key", keys),
-        None,
-        digest(words, question.answers, screen.lines[:top]),
-        tuple(row for row in range(top, screen.end) if screen.rows[row]),
-        "editor's question",
-    )
-
-
-def _identity(screen: Screen, agent: Agent, context: list[str]) -> object:
-    # An agent pads and wraps a subject itself.
-    return " ".join(row.strip() for row in context) if agent.name else "".join(context)
-
-
-def _numbered_above(screen: Screen, y: int) -> tuple[int, dict[int, str]] | None:
-    """A list that counts from 0 or 1, perhaps with gaps, and ends just above row `y`, in one column or several."""
-    entries: dict[int, str] = {}
+def _numbered_above(screen: Screen, y: int) -> tuple[int, dict[str, str]] | None:
+    """A list that ends just above row `y`, in one column or several: its top, and its labels by key."""
+    entries: dict[str, str] = {}
+    marks: set[str] = set()
     if y and not screen.rows[y - 1]:
         y -= 1
-    while y and ENTRY.match(screen.rows[y - 1]):
-        found = {int(number): label for number, label in ENTRY.findall(screen.rows[y - 1])}
-        if found.keys() & entries.keys():
+    top = y
+    while y:
+        found = ENTRY.findall(screen.rows[y - 1]) if ENTRY.match(screen.rows[y - 1]) else []
+        if not found and y > 1 and top - y < LONGEST_LINE and screen.is_full(y - 2):
+            y -= 1  # the end of a label that the terminal wrapped
+            continue
+        if not found or any(key in entries for key, _, _ in found):
             break
-        entries |= found
-        y -= 1
-    counts = len(entries) > 1 and {1} <= entries.keys() and bool({0, 2} & entries.keys())
-    return (y, entries) if counts else None
+        found[-1] = (*found[-1][:2], found[-1][2] + "".join(screen.rows[y:top]))
+        entries = {key: label for key, _, label in found} | entries
+        marks.update(mark for _, mark, _ in found)
+        top = y = y - 1
+    numbers = sorted(filter(str.isdigit, entries), key=int)
+    # Search results and listings also have rising numbers, but no brackets.
+    counts = not numbers or (
+        int(numbers[0]) <= 1
+        and (int(numbers[-1]) - int(numbers[0]) == len(numbers) - 1 or marks <= {")", "]"})
+    )
+    in_order = {key: entries[key] for key in numbers} | entries
+    return (top, in_order) if len(entries) > 1 and counts else None
 
 
-def _context(screen: Screen, agent: Agent, programs: Programs, stop: int) -> tuple[int, list[str], bool]:
-    """What was printed since the command or the last answer: its first row, its lines, and if it is cut."""
+def _numbers(entries: dict[str, str]) -> list[int]:
+    """Options with a letter for a key are counted on from those with a number."""
+    numbers = [int(key) for key in entries if key.isdigit()]
+    following = max(numbers, default=0) + 1
+    return numbers + list(range(following, following + len(entries) - len(numbers)))
+
+
+def context_above(screen: Screen, agent: Agent, programs: Programs, stop: int, floor: int = 0) -> Context:
+    """`floor` is the highest row to take."""
+    top, lines, cut = _context(screen, agent, programs, stop, floor)
+    if agent.name:  # it pads and wraps a subject itself
+        identity = " ".join(line.strip() for line in lines)
+    else:  # a line that happens to fill its row cannot be told from one that runs on
+        identity = "".join(line + "\n" * (cells(line) < NEVER_WRAPPED) for line in lines if line)
+    return Context(top, dedent("\n".join(lines)).strip("\n"), identity, cut)
+
+
+def _context(
+    screen: Screen, agent: Agent, programs: Programs, stop: int, floor: int
+) -> tuple[int, list[str], bool]:
     while stop and stop < len(screen.rows) and _is_echo(screen, stop - 1) and screen.rows[stop - 1][0] != "─":
         stop -= 1
     lines: list[str] = []
     y = stop
-    while y and not agent.name and (answered := _question(programs, screen.rows[y - 1])) and answered.typed:
+    while (
+        y and not agent.name and (answered := line_question(programs, screen.rows[y - 1])) and answered.typed
+    ):
         y -= 1
     if y < stop:  # a run of questions with nothing between them is all about the command
         return (
@@ -246,14 +263,14 @@ def _context(screen: Screen, agent: Agent, programs: Programs, stop: int) -> tup
             [row for row in screen.rows[max(y - 1, 0) : y] if programs.shell_prompts.search(row)],
             False,
         )
-    while y:
+    while y > floor:
         top = y - 1
-        while top and y - top < LONGEST_LINE and screen.is_full(top - 1) and not agent.name:
+        while top > floor and y - top < LONGEST_LINE and screen.is_full(top - 1) and not agent.name:
             top -= 1
         text = "".join(screen.rows[top:y])
         if agent.name and (not text or text.startswith("──")):
             break
-        earlier = _question(programs, text) if "?" in text or "]" in text or "/" in text[-20:] else None
+        earlier = line_question(programs, text) if "?" in text or "]" in text or "/" in text[-20:] else None
         if earlier and (earlier.typed or agent.name):
             break
         lines.append(text)
@@ -261,5 +278,5 @@ def _context(screen: Screen, agent: Agent, programs: Programs, stop: int) -> tup
         if programs.shell_prompts.search(text):
             break
     else:
-        return 0, lines[::-1], screen.end >= len(screen.rows) - 1
+        return y, lines[::-1], screen.end >= len(screen.rows) - 1
     return y, lines[::-1], False

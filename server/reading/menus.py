@@ -1,64 +1,37 @@
 """Finding the lowest menu on a screen: numbered, pointed at, ticked, or a row of buttons."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from functools import lru_cache
 from itertools import pairwise
 
-from msgspec import Struct
-
+from vigilo.reading.items import KEYS_ONLY, RADIOS, TICK, UNTICKED, Item, Menu, odd_one
+from vigilo.reading.lists import find_headed_list
+from vigilo.reading.memo import by_row
 from vigilo.reading.patterns import Agent
 from vigilo.reading.screen import RULE, Screen, indent
 from vigilo.reading.styles import INVERSE, is_faint
 from vigilo.reading.text import wraps
 
-TICK = r"\[[ xX✔✓√*•]\]|[◉◯◼◻☐☑☒⬢⬡■□]"
 NUMBERED = re.compile(rf" *(?:([^\w\s(\[]) *)?(?:({TICK}) )?(\d{{1,3}})[.)](?: +|$)(?:({TICK}) *)?")
 UNNUMBERED = re.compile(rf" *(?:([^\w\s(\[●○◉◯◼◻☐☑☒⬢⬡■□]) *)?(?:✔ |({TICK}|[●○]|\([ •*]\)) +)?")
 INLINE_RADIOS = re.compile(r"([●○]) ([^●○]+?)(?: / |$)")
 BUTTON = re.compile(r"[^ ]+(?: [^ ]+)*")
-UNTICKED = ("[ ]", "◯", "◻", "☐", "⬡", "□", "○", "( )")
-RADIOS = ("●", "○", "( )", "(•)", "(*)")
 # How far above the last row a menu may end, and how many rows one option may take.
 LONGEST_TAIL = 40
 SHORT_TAIL = 24
 TALLEST_OPTION = 12
-KEYS_ONLY = "dialog without a list"
 DEEPEST_MENU = 12  # columns
+LONGEST_SEPARATOR = 30
 
 
-class Item(Struct):
-    y: int
-    column: int  # of its label
-    number: int | None = None
-    mark: str = ""
-    tick: str = ""
-    stop: int = 0  # the row after its last
-    label: str | None = None  # known already, for a button
-
-
-class Menu(Struct):
-    items: list[Item]
-    selected: int | None  # an index into `items`
-    kind: str
-    submit_y: int | None = None
-    on_submit: bool = False
-
-    @property
-    def stop(self) -> int:
-        return max(self.items[-1].stop, (self.submit_y or 0) + 1)
-
-
-@lru_cache(maxsize=2048)
-def _numbered_row(row: str) -> re.Match[str] | None:
-    return NUMBERED.match(row)
+_numbered_row = by_row(NUMBERED.match)
 
 
 def find_menus(screen: Screen, agent: Agent, end: int) -> list[Menu]:
     """Candidates that end above row `end`, the lowest first."""
     if not agent.pointers and not agent.colour_menus:
         return []
+    if agent.name is None and end == screen.end and (headed := find_headed_list(screen, agent)):
+        return [headed]
     rows = [screen.bare(y) for y in range(end)]
     lowest = [y for y in reversed(range(end)) if rows[y]][:LONGEST_TAIL]
     numbered = _numbered(screen, agent, rows, lowest)
@@ -95,13 +68,13 @@ def _numbered(screen: Screen, agent: Agent, rows: list[str], lowest: list[int]) 
             if len(pointed) == 1:
                 menu.selected = pointed[0]
             elif not pointed and agent.colour_menus:
-                menu.selected = _odd_one([screen.look(item.y, last.start(3)).background for item in items])
+                menu.selected = odd_one([screen.look(item.y, last.start(3)).background for item in items])
             if menu.selected is not None or menu.on_submit or agent.draft_blocks.first(rows[y:]):
                 return menu
             below = [row for row in rows[menu.stop :] if row and not RULE.match(row)]
             if agent.name and not (pointed or unpointed) and covered < y and agent.hints.first(below[-2:]):
                 # A narrow column can squeeze the pointer out, which leaves the colour.
-                menu.selected = _odd_one([screen.look(item.y, item.column).foreground for item in items])
+                menu.selected = odd_one([screen.look(item.y, item.column).foreground for item in items])
                 unpointed = menu if menu.selected is not None and len(below) <= 4 else None
     return unpointed
 
@@ -155,39 +128,30 @@ def _set_extents(menu: Menu, agent: Agent, rows: list[str], left: int) -> None:
             item.stop = y + 1
 
 
-def _odd_one(values: Sequence[object]) -> int | None:
-    """The index of the only value that differs from the rest. Of two, the one that is set."""
-    if len(values) == 2:
-        return next((i for i in (0, 1) if values[i] and not values[1 - i]), None)
-    counts = Counter(values)
-    odd = [index for index, value in enumerate(values) if counts[value] == 1]
-    return odd[0] if len(odd) == 1 and len(counts) == 2 else None
-
-
 def _unnumbered(screen: Screen, agent: Agent, rows: list[str], lowest: list[int]) -> Menu | None:
+    covered = len(rows)
     for y in lowest[:SHORT_TAIL]:
         item = _item(rows, y)
         pointed = item.mark in agent.pointers
-        if not (pointed or item.tick) or item.column >= len(rows[y]):
+        if y >= covered or not (pointed or item.tick) or item.column >= len(rows[y]):
             continue
         if agent.history.search(screen.rows[y]) and y != screen.cursor_y:
             continue
         if item.tick in RADIOS and len(radios := list(INLINE_RADIOS.finditer(rows[y]))) > 1:
             items = [Item(y, radio.start(2), stop=y + 1, label=radio[2]) for radio in radios]
-            return Menu(items, _odd_one([radio[1] == "●" for radio in radios]), "buttons")
+            return Menu(items, odd_one([radio[1] == "●" for radio in radios]), "buttons")
         spaced = _spaced(screen, agent, rows, item)
-        items = spaced or _join_wrapped(screen, agent, rows, _around(agent, rows, item))
+        items = spaced or _join_wrapped(screen, agent, rows, _around(screen, agent, rows, item))
         if (len(items) < 2 and not (spaced and y == screen.cursor_y)) or not agent.pointers:
             continue
         marked = [index for index, each in enumerate(items) if each.mark in agent.pointers]
+        if len(marked) > 1:
+            covered = items[0].y  # a quotation or a list of bullets, from whichever row it is read
         if not marked and item.tick in RADIOS:
             marked = [index for index, each in enumerate(items) if each.tick not in UNTICKED]
         if not marked and item.tick:
             marked = [i for i, each in enumerate(items) if not is_faint(screen.look(each.y, each.column))]
         if len(marked) == 1:
-            if items[marked[0]].mark in agent.pointers and all(each.tick in ("●", "○") for each in items):
-                for each in items:  # with a pointer of its own, the dots are ticks
-                    each.tick = "[x]" if each.tick == "●" else "[ ]"
             return Menu(items, marked[0], "pointer menu")
     return None
 
@@ -198,8 +162,12 @@ def _item(rows: list[str], y: int) -> Item:
     return Item(y, match.end(), None, match[1] or "", match[2] or "", y + 1)
 
 
-def _around(agent: Agent, rows: list[str], item: Item, gaps: bool = False) -> list[Item]:
-    return [*reversed(_siblings(agent, rows, item, -1, gaps)), item, *_siblings(agent, rows, item, 1, gaps)]
+def _around(screen: Screen, agent: Agent, rows: list[str], item: Item, gaps: bool = False) -> list[Item]:
+    return [
+        *reversed(_siblings(screen, agent, rows, item, -1, gaps)),
+        item,
+        *_siblings(screen, agent, rows, item, 1, gaps),
+    ]
 
 
 def _spaced(screen: Screen, agent: Agent, rows: list[str], pointed: Item) -> list[Item]:
@@ -207,7 +175,7 @@ def _spaced(screen: Screen, agent: Agent, rows: list[str], pointed: Item) -> lis
     if not agent.name or pointed.tick:
         return []
     items: list[Item] = []
-    for item in _around(agent, rows, pointed, gaps=True):
+    for item in _around(screen, agent, rows, pointed, gaps=True):
         if item.mark or not is_faint(screen.look(item.y, item.column)):
             items.append(item)
         elif items and items[-1].stop == item.y:
@@ -219,22 +187,39 @@ def _spaced(screen: Screen, agent: Agent, rows: list[str], pointed: Item) -> lis
     return []
 
 
-def _siblings(agent: Agent, rows: list[str], item: Item, step: int, gaps: bool) -> list[Item]:
+def _siblings(screen: Screen, agent: Agent, rows: list[str], item: Item, step: int, gaps: bool) -> list[Item]:
     siblings = []
     for y in range(item.y + step, len(rows) if step > 0 else -1, step):
         row, sibling = rows[y], _item(rows, y)
-        if gaps and not row and rows[y - step]:
+        if (gaps and not row and rows[y - step]) or (not agent.name and _is_separator(rows, y, step, item)):
             continue
-        if not agent.name and RULE.match(row) and 0 < indent(row) <= item.column and len(row) < 30:
-            continue  # a separator between groups of options
         if not row or RULE.match(row) or agent.hints.search(row) or agent.more_options.search(row):
             break
         if indent(row) >= item.column:
             sibling = Item(y, indent(row), stop=y + 1)
+        elif step > 0 and not agent.name and _spills(screen, y):
+            sibling = Item(y, item.column + 1, stop=y + 1)
         elif sibling.column != item.column or sibling.mark not in ("", "↑", "↓", *agent.pointers):
             break
         siblings.append(sibling)
     return siblings
+
+
+def _is_separator(rows: list[str], y: int, step: int, item: Item) -> bool:
+    """A short rule with more of the list beyond it."""
+    if not 0 < y < len(rows) - 1 or len(rows[y]) > item.column + LONGEST_SEPARATOR or not RULE.match(rows[y]):
+        return False
+    return rows[y].lstrip()[0] == "─" and _item(rows, y + step).column == item.column < len(rows[y + step])
+
+
+def _spills(screen: Screen, y: int) -> bool:
+    """A label in a box can wrap to the box's margin, left of where it began."""
+    row = screen.bare(y)
+    return (
+        row != screen.rows[y]
+        and row.lstrip()[0].isalnum()
+        and wraps(screen.bare(y - 1), row, screen.width, 3)
+    )
 
 
 def _join_wrapped(screen: Screen, agent: Agent, rows: list[str], items: list[Item]) -> list[Item]:
@@ -245,10 +230,17 @@ def _join_wrapped(screen: Screen, agent: Agent, rows: list[str], items: list[Ite
             item.mark, item.tick = item.tick, ""
     joined: list[Item] = []
     for item in items:
-        continues = not (item.mark or item.tick) and (
-            bool(model.tick)
-            or item.column > model.column
-            or wraps(rows[item.y - 1], rows[item.y], screen.width, 2)
+        continues = (
+            not (item.mark or item.tick)
+            and (
+                bool(model.tick)
+                or item.column > model.column
+                # A row that a preview box fills was not wrapped.
+                or (
+                    wraps(rows[item.y - 1], rows[item.y], screen.width, 2)
+                    and rows[item.y - 1][-1:] not in "│╮╯┐┘"
+                )
+            )
         )
         if continues and joined:
             joined[-1].stop = item.stop

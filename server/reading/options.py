@@ -5,14 +5,16 @@ from textwrap import dedent
 
 from msgspec import Struct
 
-from vigilo.reading.menus import RADIOS, UNTICKED, Item, Menu
+from vigilo.reading.items import RADIOS, UNTICKED, Item, Menu
 from vigilo.reading.model import Option
 from vigilo.reading.patterns import Agent, TextOption
 from vigilo.reading.screen import Screen, indent, unframe
 from vigilo.reading.styles import INVERSE, cells, index_at, is_faint
+from vigilo.reading.subject import HEADING
 from vigilo.reading.text import unwrap, wraps
 
-GAP = re.compile(r"(?<=[^ ])  +")
+# A description stands in a column of its own, but a key in brackets belongs to the label.
+GAP = re.compile(r"(?<=[^ ])  +(?! |\((?:\w|esc|tab|enter|\w+\+\w+)\)$)")
 PREVIEW = re.compile(r"  [┌╭]─")
 REFUSAL = re.compile(r"(?:Cancel|No|Back)\b")
 CURRENT = re.compile(r" ?[✔✓]$")
@@ -23,6 +25,13 @@ class Choice(Struct):
     identity: str  # what the fingerprint takes of it
     text_rule: TextOption | None
     typed: str | None = None  # what its field holds, when that has the focus
+
+
+def numbered(agent: Agent, labels: list[str]) -> tuple[Option, ...]:
+    """Plain labels as options, counted from 1."""
+    return tuple(
+        Option(n, label, lasting=bool(agent.lasting.search(label))) for n, label in enumerate(labels, 1)
+    )
 
 
 def preview_column(screen: Screen, menu: Menu) -> int | None:
@@ -37,11 +46,15 @@ def preview_column(screen: Screen, menu: Menu) -> int | None:
 def read_choices(screen: Screen, agent: Agent, menu: Menu, dialog: list[str], lasting: bool) -> list[Choice]:
     edge = preview_column(screen, menu)
     rules = [rule for rule in agent.text_options if not rule.when or rule.when.first(dialog)]
+    headed = agent.name is None and bool(dialog and HEADING.match(dialog[0]))
     choices = []
     for index, item in enumerate(menu.items):
         label, description = (item.label, "") if item.label else _words(screen, agent, item, edge)
         rule = next((rule for rule in rules if rule.label.search(label)), None)
         identity, typed = "".join((label + "\0" + description).split()), None
+        if headed and not item.label:
+            label, description = _without_hint(screen, item, label, description)
+            identity = "".join(label.split())
         if (
             index == menu.selected
             and not item.label
@@ -49,8 +62,6 @@ def read_choices(screen: Screen, agent: Agent, menu: Menu, dialog: list[str], la
         ):
             rule, typed = focus
             identity = label.partition(",")[0] + "\0"
-        if item.tick == "●" and description.startswith("("):
-            identity = "".join(label.split()) + "\0"
         if rule and rule.via == "field":
             identity = ""
         if edge and index == menu.selected:
@@ -67,6 +78,18 @@ def read_choices(screen: Screen, agent: Agent, menu: Menu, dialog: list[str], la
         )
         choices.append(Choice(option, identity, rule, typed))
     return choices
+
+
+def _without_hint(screen: Screen, item: Item, label: str, description: str) -> tuple[str, str]:
+    """Prompt libraries show a faint hint after the current row's label only, so it is no part of that."""
+    row, looks = screen.bare(item.y), screen.looks(item.y)
+    start = min(len(row), len(looks))
+    while start > item.column and is_faint(looks[start - 1]):
+        start -= 1
+    words = row[item.column : start].strip()
+    if start == len(row) or not words or not label.startswith(words) or " " not in row[start - 1 : start + 1]:
+        return label, description
+    return words, f"{label[len(words) :]} {description}".strip().removeprefix("- ")
 
 
 def _preview(screen: Screen, menu: Menu, edge: int) -> str:
@@ -88,10 +111,6 @@ def _words(screen: Screen, agent: Agent, item: Item, edge: int | None) -> tuple[
         row = " " * start + row[start:]
         if not row.strip():
             continue
-        # clack shows a faint hint on the current row alone.
-        if item.tick == "●" and (hint := row.rfind(" (")) > start and is_faint(screen.look(y, hint + 1)):
-            description.append(row[hint + 1 :])
-            row = row[:hint]
         if beside is not None and (start >= beside - 1 or start < item.column):
             description.append(row)
         elif (
@@ -113,6 +132,8 @@ def _words(screen: Screen, agent: Agent, item: Item, edge: int | None) -> tuple[
 
 def _continues(screen: Screen, agent: Agent, previous: str, y: int, row: str, edge: int | None) -> bool:
     """The row carries on a label rather than describing it."""
+    if not row.startswith(" "):
+        return True
     if any(rule.via == "field" and rule.label.search(previous.strip()) for rule in agent.text_options):
         return False
     if is_faint(screen.look(y, indent(row))) and not is_faint(screen.look(y - 1, len(previous) - 1)):

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
 
+from vigilo.reading.memo import by_row
 from vigilo.reading.model import Key
 
 
@@ -15,7 +15,7 @@ class Signatures:
 
     def __init__(self, sources: Iterable[str] = ()) -> None:
         self._patterns = [re.compile(source) for source in sources]
-        self.search = lru_cache(maxsize=1024)(self._search)
+        self.search = by_row(self._search) if self._patterns else self._search
 
     def __bool__(self) -> bool:
         return bool(self._patterns)
@@ -152,6 +152,7 @@ class Programs(Entries, frozen=True):
     repl_prompts: Signatures = NONE
     inserting: Signatures = NONE
     never_read: Signatures = NONE
+    progress_lines: Signatures = NONE
     pager_prompts: Signatures = NONE
     line_prompts: Signatures = NONE
     secret_prompts: Signatures = NONE

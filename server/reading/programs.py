@@ -3,15 +3,25 @@
 import re
 
 from vigilo.reading.frame import asking, reading
-from vigilo.reading.headed import find_headed
 from vigilo.reading.identity import by_screen, last_command_row
-from vigilo.reading.lines import CLEAR_LINE, Line, find_editor_question, find_line_question, split_styled
+from vigilo.reading.lines import (
+    CLEAR_LINE,
+    LONGEST_LINE,
+    Line,
+    context_above,
+    find_line_question,
+    split_styled,
+)
 from vigilo.reading.model import Entry, Reading, State
 from vigilo.reading.patterns import Patterns
 from vigilo.reading.screen import Screen
 from vigilo.reading.text import digest
+from vigilo.reading.viewers import read_dialog_box, read_viewer
+from vigilo.reading.widgets import find_hidden_choice
 
-SUBJECT_ROWS = 8
+PROGRESS = re.compile(r"[%…|/\[=#]|\.\.|^\d|\d ")
+# After these, even a path or a number was typed.
+REQUEST = re.compile(r"(?i)[?？] $|[\])]: $|^\W*(?:please )?(?:enter|type|choose|select)\b")
 CLACK_QUESTION = re.compile(r"[◆▲]  (\S.*)")
 
 
@@ -35,7 +45,9 @@ def read_shell(
     if crash := _crash(screen, patterns, line.rows[-1], known):
         return reading(screen, "dead", crash[0], digest("crashed", words.strip()), crash[1])
     why = f"shell prompt: {prompt.re.pattern}" if prompt else "a shell with text before the cursor"
-    return _at_line(screen, "idle", line, words, Entry("line", typed.strip(), clear=("C-e", "C-u")), why)
+    return _at_line(
+        screen, patterns, "idle", line, words, Entry("line", typed.strip(), clear=("C-e", "C-u")), why
+    )
 
 
 def _crash(screen: Screen, patterns: Patterns, y: int, known: str | None) -> tuple[str | None, str] | None:
@@ -52,6 +64,8 @@ def _crash(screen: Screen, patterns: Patterns, y: int, known: str | None) -> tup
     agent, weight = by_screen(screen, patterns, known, y)
     if agent is None or (not abandoned and agent.exits.first(last_words[-6:])):
         return None
+    # The prompt may be drawn over the last of what the agent left.
+    weight += abandoned and any(mark in row for row in screen.lines[y : screen.end] for mark in agent.marks)
     started = previous is not None and any(map(agent.commands.search, screen.rows[previous].split()))
     if weight < 2 and not started:
         return None
@@ -61,33 +75,40 @@ def _crash(screen: Screen, patterns: Patterns, y: int, known: str | None) -> tup
 def read_program(screen: Screen, patterns: Patterns, line: Line, is_shell: bool) -> Reading:
     programs, facts = patterns.programs, screen.facts
     command = facts.command or ""
-    if (
-        programs.viewers.search(command)
-        or facts.alternate_screen
-        or programs.pager_prompts.search(line.last.rstrip())
-    ):
-        return _read_viewer(screen, patterns, line)
+    if programs.viewers.search(command) or programs.pager_prompts.search(line.last.rstrip()):
+        return read_viewer(screen, patterns, line)
+    if dialog := find_hidden_choice(screen, patterns):
+        return asking(screen, patterns.common, dialog)
+    if boxed := read_dialog_box(screen, patterns, line):
+        return boxed
+    if facts.alternate_screen:
+        return read_viewer(screen, patterns, line)
     if facts.hides_input:
-        return _at_line(
-            screen, "wait", line, line.text, Entry("line", secret=True), "the terminal hides input"
-        )
-    if clack := _clack_field(screen):
+        entry = Entry("line", secret=True)
+        return _at_line(screen, patterns, "wait", line, line.text, entry, "the terminal hides input")
+    if clack := _clack_field(screen, patterns):
         return clack
-    if headed := find_headed(screen, patterns.common, programs):
-        return asking(screen, patterns.common, headed)
     waits = line.text.strip() and screen.end <= line.rows.stop + 3
     if waits and (facts.cursor_visible is not False or line.text.startswith("? ")):
         if repl := programs.repl_prompts.first((line.text, line.last)):
             entry = Entry("line", repl.string[repl.end() :].strip(), clear=CLEAR_LINE)
-            return _at_line(screen, "idle", line, repl[0], entry, f"repl_prompts: {repl.re.pattern}")
+            return _at_line(
+                screen, patterns, "idle", line, repl[0], entry, f"repl_prompts: {repl.re.pattern}"
+            )
         if dialog := find_line_question(screen, patterns.common, programs, line):
             return asking(screen, patterns.common, dialog)
-        if not programs.never_read.search(command) and (prompt := _line_prompt(screen, patterns, line)):
+        if prompt := _line_prompt(screen, patterns, line):
             # Behind ssh, or in a program that reads keys itself, the terminal's mode says nothing.
             secret = bool(programs.secret_prompts.search(prompt))
             typed = "" if secret else line.text[len(prompt) :].strip()
             return _at_line(
-                screen, "wait", line, prompt, Entry("line", typed, secret, clear=CLEAR_LINE), "line prompt"
+                screen,
+                patterns,
+                "wait",
+                line,
+                prompt,
+                Entry("line", typed, secret, clear=CLEAR_LINE),
+                "line prompt",
             )
         if is_shell and line.text.endswith(" ") and not line.text.rstrip().endswith((".", "…")):
             return read_shell(screen, patterns, line, None, None)
@@ -96,37 +117,25 @@ def read_program(screen: Screen, patterns: Patterns, line: Line, is_shell: bool)
     return reading(screen, "work", None, digest(command, "running"), "a running command", interrupt=("C-c",))
 
 
-def _read_viewer(screen: Screen, patterns: Patterns, line: Line) -> Reading:
-    """Letters are commands here, so text is taken only where the program says that it is inserting."""
-    programs, facts = patterns.programs, screen.facts
-    is_viewer = programs.viewers.search(facts.command or "")
-    inserting = programs.inserting.first(screen.rows[max(screen.end - 2, 0) : screen.end])
-    may_ask = is_viewer and not inserting and facts.cursor_visible and line.rows.stop >= screen.end - 2
-    if may_ask and (dialog := find_editor_question(screen, patterns.common, programs, line)):
-        return asking(screen, patterns.common, dialog)
-    at_prompt = not is_viewer and programs.repl_prompts.search(line.last)  # as in fzf
-    entry = Entry("line") if facts.cursor_visible and (inserting or at_prompt) else None
-    return reading(
-        screen, "idle", None, digest(facts.command, "viewer", bool(entry)), "editor or pager", entry=entry
-    )
-
-
 def _line_prompt(screen: Screen, patterns: Patterns, line: Line) -> str | None:
     """The prompt, if the line ends in one, or in one and a little typing. "Receiving: 45%" is progress."""
     if line.text.startswith("? "):
         return split_styled(screen, line)[0]
+    programs = patterns.programs
+    if programs.never_read.search(screen.facts.command or "") or programs.progress_lines.search(line.text):
+        return None
     end = 0
-    while prompt := patterns.programs.line_prompts.search(line.text[end:]):
+    while prompt := programs.line_prompts.search(line.text[end:]):
         if not prompt.end() or (end and not prompt[0].endswith(" ")):
             break
         end += prompt.end()
     typed = line.text[end:].strip()
-    if not end or (typed and (len(typed) > 60 or re.search(r"[%…|/\[=#]|\.\.|^\d|\d ", typed))):
+    if not end or (PROGRESS.search(typed) and not REQUEST.search(line.text[:end])):
         return None
     return line.text[:end]
 
 
-def _clack_field(screen: Screen) -> Reading | None:
+def _clack_field(screen: Screen, patterns: Patterns) -> Reading | None:
     """A text prompt that hides the cursor: a question, one row of input, and a closing corner."""
     y = screen.end - 3
     if (
@@ -137,15 +146,23 @@ def _clack_field(screen: Screen) -> Reading | None:
         return None
     secret = "▪" in screen.rows[y + 1]
     entry = Entry("line", "" if secret else screen.typed(y + 1, 3).rstrip("█_"), secret, clear=CLEAR_LINE)
-    return _at_line(screen, "wait", Line(range(y, y + 2), "", ""), question[1], entry, "line prompt")
+    return _at_line(
+        screen, patterns, "wait", Line(range(y, y + 2), "", ""), question[1], entry, "line prompt"
+    )
 
 
-def _at_line(screen: Screen, state: State, line: Line, prompt: str, entry: Entry, why: str) -> Reading:
-    # "Enter a value:" is about whatever stands above it.
-    about = [y for y in range(line.rows.start) if screen.rows[y]][-SUBJECT_ROWS:] if state == "wait" else []
-    subject = "".join("".join(screen.rows[y] for y in about).split())
+def _at_line(
+    screen: Screen, patterns: Patterns, state: State, line: Line, prompt: str, entry: Entry, why: str
+) -> Reading:
+    top, subject = line.rows.start, ""
+    if state == "wait":
+        # Text that is typed can scroll the highest rows away.
+        floor = max(top - max(len(screen.rows) - LONGEST_LINE - 1, 1), 0)
+        context = context_above(screen, patterns.common, patterns.programs, top, floor)
+        top, subject = context.top, context.identity
     fingerprint = digest(screen.facts.command, prompt.strip(), entry.secret, subject)
+    guard_rows = (*(y for y in range(top, line.rows.start) if screen.rows[y]), *line.rows)
     progress = hash(screen.lines[: line.rows.start])
     return reading(
-        screen, state, None, fingerprint, why, guard_rows=(*about, *line.rows), entry=entry, progress=progress
+        screen, state, None, fingerprint, why, guard_rows=guard_rows, entry=entry, progress=progress
     )

@@ -1,8 +1,8 @@
 """A capture as rows of text, with styles parsed only where somebody asks."""
 
 import re
-from functools import lru_cache
 
+from vigilo.reading.memo import by_row
 from vigilo.reading.model import PaneFacts
 from vigilo.reading.styles import (
     INVERSE,
@@ -12,6 +12,7 @@ from vigilo.reading.styles import (
     expand_tabs,
     index_at,
     is_faint,
+    look_after,
     parse_row,
     strip_styles,
 )
@@ -22,7 +23,7 @@ LEFT_SIDES = re.compile(rf"(?: *[{SIDES}](?= |$))+")
 RULE = re.compile(r" *[╭╰┌└├╔╚┏┗╹]?[─━═╌┄▔▁▄▀]{4}| *[└╰]$")
 
 
-@lru_cache(maxsize=8192)
+@by_row
 def _plain(raw: str) -> tuple[str, str]:
     line = strip_styles(raw).rstrip(" \t\r")
     row = expand_tabs(line) if "\t" in line else line
@@ -31,7 +32,7 @@ def _plain(raw: str) -> tuple[str, str]:
     return line, row.replace("\xa0", " ").replace("\u200b", " ").rstrip()
 
 
-@lru_cache(maxsize=2048)
+@by_row
 def unframe(row: str) -> str:
     """The row with the sides of any boxes around it blanked, and its columns unchanged."""
     sides = LEFT_SIDES.match(row)
@@ -68,6 +69,7 @@ class Screen:
         if self.cursor_y is not None and self.cursor_y >= len(rows):
             self.cursor_y = None
         self._inherited = [PLAIN]
+        self._looks: dict[int, list[Look]] = {}
 
     @property
     def cursor_index(self) -> int | None:
@@ -85,8 +87,10 @@ class Screen:
 
     def looks(self, y: int) -> list[Look]:
         """The look of each character of a row, trailing blanks included."""
+        if y in self._looks:
+            return self._looks[y]
         while len(self._inherited) <= y:
-            self._inherited.append(parse_row(self._raw[len(self._inherited) - 1], self._inherited[-1])[1])
+            self._inherited.append(look_after(self._raw[len(self._inherited) - 1], self._inherited[-1]))
         looks: list[Look] = []
         spans, last = parse_row(self._raw[y], self._inherited[y])
         for text, look in spans:
@@ -94,6 +98,7 @@ class Screen:
         # tmux trims a drawn caret at the end of a row like any blank, but keeps the style that began it.
         if looks and last.style & ~looks[-1].style & INVERSE:
             looks.append(last)
+        self._looks[y] = looks
         return looks
 
     def look(self, y: int, index: int) -> Look:

@@ -1,15 +1,19 @@
 """Escape sequences in a capture: removing them, and turning them into styled runs."""
 
 import re
-from functools import lru_cache
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from vigilo.reading.memo import LONGEST_ROW, Memo, by_row
 from vigilo.reading.model import Colour, Row, Run, Style
+from vigilo.width import character_width
 
 # Colours, links, and the shifts into and out of the line-drawing character set.
 ESCAPE = re.compile(r"\x1b(?:\[[0-9;:?]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?)?")
 TOKEN = re.compile(rf"({ESCAPE.pattern}|[\x0e\x0f])")
+NARROW = re.compile(r"[\x00-\u02ff\u2500-\u25fc]+")
+ONE_COLOUR = re.compile(r"\x1b\[[34]8;(?:5|2;\d+;\d+);\d+m")
 LINE_DRAWING = str.maketrans("`afgjklmnqtuvwx~", "◆▒°±┘┐┌└┼─├┤┴┬│·")
 BOLD, DIM, UNDERLINE, INVERSE, WIDE = map(
     int, (Style.BOLD, Style.DIM, Style.UNDERLINE, Style.INVERSE, Style.WIDE)
@@ -33,22 +37,14 @@ def strip_styles(text: str) -> str:
     return ESCAPE.sub("", text).replace("\x0e", "").replace("\x0f", "")
 
 
-@lru_cache(maxsize=4096)
+_character_cells = by_row(character_width)
+
+
+@by_row
 def cells(text: str) -> int:
     """How many columns `text` takes."""
-    if text.isascii():
-        return len(text)
-    return sum(map(_character_cells, text))
-
-
-@lru_cache(maxsize=4096)
-def _character_cells(character: str) -> int:
-    # Nothing between these bounds is wide or combining, and wcwidth's tables are slow to import.
-    if character < "\u0300" or "\u2500" <= character < "\u25fd":
-        return 1
-    from wcwidth import wcwidth
-
-    return max(int(wcwidth(character)), 0)
+    doubtful = "" if text.isascii() else NARROW.sub("", text)
+    return len(text) - len(doubtful) + sum(map(_character_cells, doubtful))
 
 
 def index_at(text: str, column: int) -> int:
@@ -74,7 +70,6 @@ def is_red(look: Look) -> bool:
     return red > max(green, blue) + 50 and abs(green - blue) < 60
 
 
-@lru_cache(maxsize=4096)
 def is_faint(look: Look) -> bool:
     """Dim or grey: how programs draw hints, descriptions and ghost text."""
     colour = look.foreground
@@ -94,8 +89,8 @@ def _colour(arguments: list[int]) -> Colour:
     return None
 
 
-@lru_cache(maxsize=4096)
-def _restyle(look: Look, token: str) -> Look:
+def _restyle(change: tuple[Look, str]) -> Look:
+    look, token = change
     if token in "\x0e\x0f":
         return look._replace(drawing=token == "\x0e")
     if not (token.startswith("\x1b[") and token.endswith("m")) or "?" in token:
@@ -122,21 +117,48 @@ def _restyle(look: Look, token: str) -> Look:
     return Look(foreground, background, style, drawing)
 
 
-@lru_cache(maxsize=4096)
+_restyled = Memo(_restyle, lambda change: 0 if len(change[1]) > LONGEST_ROW else 350 + 2 * len(change[1]))
+
+
 def parse_row(row: str, look: Look) -> tuple[Spans, Look]:
     """The row's text in pieces of one look, with tabs as spaces, and the look that the next row inherits."""
+    return _parsed[row, look]
+
+
+def look_after(row: str, look: Look) -> Look:
+    """The look that the next row inherits."""
+    if len(row) <= LONGEST_ROW:
+        return _parsed[row, look][1]
+    # Of the colours, only the last of each kind can matter.
+    last = min((at for at in (row.rfind("\x1b[38;"), row.rfind("\x1b[48;")) if at >= 0), default=0)
+    for token in TOKEN.findall(ONE_COLOUR.sub("", row[:last]) + row[last:]):
+        look = _restyled[look, token]
+    return look
+
+
+def _parse(styled: tuple[str, Look]) -> tuple[Spans, Look]:
+    row, look = styled
     spans = []
     column = 0
     tabbed = "\t" in row
     for position, piece in enumerate(TOKEN.split(row)):
         if position % 2:
-            look = _restyle(look, piece)
+            look = _restyled[look, piece]
         elif piece:
             if tabbed:
                 piece = expand_tabs(piece, column)
                 column += cells(piece)
             spans.append((piece.translate(LINE_DRAWING) if look.drawing else piece, look))
     return tuple(spans), look
+
+
+def _styled_size(styled: tuple[str, Look]) -> int:
+    row = styled[0]
+    pieces = row.count("\x1b") + row.count("\x0e") * 2
+    return 0 if len(row) > LONGEST_ROW else 450 + 4 * len(row) + 16 * row.count("\t") + 110 * pieces
+
+
+_parsed = Memo(_parse, _styled_size)
 
 
 def expand_tabs(text: str, column: int = 0) -> str:
@@ -149,18 +171,27 @@ def expand_tabs(text: str, column: int = 0) -> str:
     return "".join(pieces) + last
 
 
-def styled_rows(capture: str, rows: range) -> tuple[Row, ...]:
+def styled_rows(capture: str, rows: Sequence[int]) -> tuple[Row, ...]:
     """Those rows of a capture as snapshot runs."""
     look = PLAIN
     result = []
-    for y, row in enumerate(capture.split("\n")[: rows.stop]):
-        spans, look = parse_row(row, look)
+    for y, row in enumerate(capture.split("\n")[: max(rows, default=-1) + 1]):
         if y in rows:
-            result.append(_runs(spans))
+            runs, look = _drawn[row, look]
+            result.append(runs)
+        else:
+            look = look_after(row, look)
     return tuple(result)
 
 
-@lru_cache(maxsize=2048)
+def _draw(styled: tuple[str, Look]) -> tuple[Row, Look]:
+    spans, look = _parsed[styled]
+    return _runs(spans), look
+
+
+_drawn = Memo(_draw, _styled_size)
+
+
 def _runs(spans: Spans) -> Row:
     pieces: list[tuple[str, tuple[Colour, Colour, int]]] = [
         (part, (look.foreground, look.background, look.style | wide))

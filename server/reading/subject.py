@@ -5,13 +5,16 @@ from textwrap import dedent
 
 from msgspec import Struct
 
+from vigilo.reading.headings import KEY_HINT, SEPARATORS, last_heading
 from vigilo.reading.patterns import Agent, Programs
 from vigilo.reading.screen import RULE, SIDES, Screen, indent
+from vigilo.reading.styles import cells
 from vigilo.reading.text import canonical, digest, unwrap, wraps
 
 # The question of a clack or inquirer prompt. Everything above it is an earlier answer.
 HEADING = re.compile(r" ?[?◆▲] {1,2}(?=\S)")
-TRAILING_HINT = re.compile(r" (?:[(\[](?:Use arrow|Press <).*|[›»](?: - .*)?)$")
+TRAILING_HINT = re.compile(rf" +(?:{KEY_HINT}.*|[{SEPARATORS}](?: +- .*)?) *$")
+SHORTENED = re.compile(r"(?:\.\.\.|…)[)\]\"'`]?$")
 QUESTION = re.compile(r"(?<=\S)\?(?= |$)|(?<= )\?$|[？؟]")
 # An explanation this long after the question mark is context.
 LONGEST_ASIDE = 80
@@ -29,9 +32,15 @@ def read_subject(screen: Screen, agent: Agent, programs: Programs, first: int) -
     """`first` is the row of the first option."""
     top, whole = _top(screen, agent, programs, first)
     rows = [_without_noise(agent, screen.bare(y)) for y in range(top, first)]
-    if rows and agent.name is None and (heading := HEADING.match(rows[0])):
-        rows[0] = " " * heading.end() + TRAILING_HINT.sub("", rows[0][heading.end() :])
-    question, prompt = _question(screen, agent, rows)
+    opening = HEADING.match(rows[0]) if rows and agent.name is None else None
+    if opening:
+        heading = last_heading(screen)
+        if heading and heading.rows.start == top and heading.rows.stop <= first:
+            rows[: len(heading.rows)] = [heading.text]
+        rows[0] = " " * opening.end() + heading_words(rows[0])
+    # A heading asks whatever follows it, and so does the first paragraph of a box with buttons.
+    leads = bool(opening) or (agent.name is None and bool(agent.confirmations.search(screen.bare(first))))
+    question, prompt = _question(screen, agent, rows, leads)
     aside = []
     if (
         (mark := QUESTION.search(prompt))
@@ -43,7 +52,14 @@ def read_subject(screen: Screen, agent: Agent, programs: Programs, first: int) -
     context = re.sub(r"\n{3,}", "\n\n", dedent(context)).strip("\n")
     tabs = [re.findall(r"\w+", row) for row in screen.rows[top:first] if agent.tabs.search(row)]
     identity = digest(tabs, canonical(rows, screen.width, agent.breaks_after))
-    return Subject(top, prompt, context, identity, cut=not whole)
+    # An agent with an entry says there how it marks what it leaves out.
+    shortened = agent.name is None and any(map(SHORTENED.search, context.split("\n")))
+    return Subject(top, prompt, context, identity, cut=shortened or not whole)
+
+
+def heading_words(text: str) -> str:
+    opening = HEADING.match(text)
+    return TRAILING_HINT.sub("", text[opening.end() if opening else 0 :]).strip()
 
 
 def _top(screen: Screen, agent: Agent, programs: Programs, first: int) -> tuple[int, bool]:
@@ -52,7 +68,8 @@ def _top(screen: Screen, agent: Agent, programs: Programs, first: int) -> tuple[
     column = indent(rows[first])
     if rows[first][column] in SIDES:
         for y in reversed(range(first)):
-            if rows[y][column : column + 1] != rows[first][column]:
+            divides = agent.name is None and rows[y].startswith("├", column)
+            if not divides and rows[y][column : column + 1] != rows[first][column]:
                 return (y if RULE.match(rows[y]) or HEADING.match(rows[y]) else y + 1), True
         return 0, False
     for y in reversed(range(first)):
@@ -94,7 +111,7 @@ def _without_noise(agent: Agent, row: str) -> str:
     return "" if is_rule or agent.more_options.search(row) or agent.tabs.search(row) else row
 
 
-def _question(screen: Screen, agent: Agent, rows: list[str]) -> tuple[range, str]:
+def _question(screen: Screen, agent: Agent, rows: list[str], leads: bool) -> tuple[range, str]:
     """The rows that ask: those a signature names, else the last with a question mark, else the heading."""
     sentences: list[range] = []
     for y, row in enumerate(rows):
@@ -106,6 +123,8 @@ def _question(screen: Screen, agent: Agent, rows: list[str]) -> tuple[range, str
             and 0 <= indent(row) - indent(above) <= 1
             and wraps(above, row, screen.width)
             and above[-1] != "?"
+            and not (leads and RULE.match(above))
+            and cells(above) <= screen.width
         ):
             sentences[-1] = range(sentences[-1].start, y + 1)
         else:
@@ -116,6 +135,9 @@ def _question(screen: Screen, agent: Agent, rows: list[str]) -> tuple[range, str
     for sentence, text in texts:
         if named := agent.prompts.search(text):
             return sentence, named[1] if named.re.groups else text
+    first = next((each for each in texts if not RULE.match(each[1])), None) if leads else None
+    if first and (QUESTION.search(first[1]) or not any(row.endswith("?") for row in rows)):
+        return first
     for sentence, text in reversed(texts):
         if QUESTION.search(text):
             return sentence, text

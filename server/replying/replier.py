@@ -17,7 +17,7 @@ from vigilo.replying.model import Echo, Outcome, Reply, refusal
 from vigilo.tasks import Tasks
 from vigilo.watcher import Watcher
 
-REMEMBERED_KEYS = 1000
+REMEMBERED_KEYS = 200
 
 
 class Settled(Struct, frozen=True, omit_defaults=True):
@@ -76,16 +76,11 @@ class Replier:
         pane = self._watcher.find(card_id)
         if pane is None:
             return stale(self._watcher, None)
-        receipt = Receipt(
+        receipt = replace(
+            Receipt.about(device, pane, reply.kind),
             id=attempt_id,
-            device=device.id,
-            device_name=device.name,
-            card=card_id,
-            session=pane.name,
-            action=reply.kind,
             options=reply.options or (() if reply.option is None else (reply.option,)),
             key=reply.key,
-            outcome="unconfirmed",
         )
         # Written first, so that a crash in the middle of a reply leaves the truth behind.
         self._receipts.add(receipt)

@@ -81,7 +81,9 @@ def _checked_entry(exchange: Exchange, text: str) -> Entry:
         raise refusal("needs_text", "The text is empty.")
     if "\n" in text and not entry.multiline:
         raise refusal("one_line", "Each line would be submitted on its own here. Send one line at a time.")
-    if mode and mode.canonical and len(text.encode()) + len(entry.text.encode()) >= LONGEST_CANONICAL_LINE:
+    # A box's terminal settings cannot be seen, but a shell or REPL there edits its own line.
+    canonical = mode.canonical if mode else entry.kind == "line" and exchange.reading.state != "idle"
+    if canonical and len(text.encode()) + len(entry.text.encode()) >= LONGEST_CANONICAL_LINE:
         raise refusal(
             "long_line", f"This prompt would drop all but the first {LONGEST_CANONICAL_LINE} bytes."
         )

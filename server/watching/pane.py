@@ -171,5 +171,7 @@ class Pane:
         if self._snapshot is None:
             reading = self.reading
             limit = FULL_SNAPSHOT_ROWS if reading.ask or reading.unsure else SNAPSHOT_ROWS
-            self._snapshot = styled_rows(self.frame.capture, reading.preview[-limit:])
+            # An agent on the alternate screen can leave more blank rows than the limit above its input box.
+            rows = [y for y in reading.preview if any(reading.lines[max(y - 1, 0) : y + 1])]
+            self._snapshot = styled_rows(self.frame.capture, rows[-limit:])
         return self._snapshot
