@@ -115,7 +115,7 @@ class Tmux:
         except LinkError as error:
             raise Unreachable(str(error)) from None
         except TimeoutError:
-            raise Unreachable(f"{self.label} has not answered for {patience:.0f} s.") from None
+            raise Unreachable(f"{self.label} is not answering.") from None
         except FileNotFoundError:
             raise Unreachable(f"`{command[0]}` was not found; install it, or put it on PATH.") from None
         except OSError as error:

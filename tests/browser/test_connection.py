@@ -116,7 +116,7 @@ async def test_a_tmux_that_does_not_answer_is_named_and_its_cards_are_old(tmux, 
     thaw = tmux.freeze()
     try:
         await expect(card(phone, "billing").locator(".age")).to_contain_text("old", timeout=40_000)
-        await expect(phone.locator(".problems")).to_contain_text("has not answered")
+        await expect(phone.locator(".problems")).to_contain_text("is not answering")
         await expect(option(phone, "billing", 1)).to_be_disabled()
     finally:
         thaw()
