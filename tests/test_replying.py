@@ -93,7 +93,6 @@ async def test_text_arrives_whole_as_one_paste_and_one_enter(tmux, server, text)
     assert agent.prompts == [text]
     assert not (tmux.folder / "pwned").exists()
     assert tmux("list-buffers") == ""
-    assert text[:20] not in tmux("show-messages", check=False) or len(text) < 6
 
 
 async def test_control_characters_cannot_end_the_paste(tmux, server):

@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vigilo.reading.composer import Composer, composer_entry
-from vigilo.reading.items import KEYS_ONLY, RADIOS, Menu
+from vigilo.reading.items import KEYS_ONLY, Menu
 from vigilo.reading.menus import find_menus
 from vigilo.reading.model import Ask, Entry, Recipe
 from vigilo.reading.options import Choice, preview_column, read_choices
@@ -101,7 +101,7 @@ def _dialog(
     rule = next((rule for rule in agent.dialogs if rule.when.first(rows)), None)
     choices = read_choices(screen, agent, menu, rows, lasting=bool(rule and rule.lasting))
     options = tuple(choice.option for choice in choices)
-    multi = any(item.tick and item.tick not in RADIOS for item in menu.items)
+    multi = menu.is_multi
     typed = next((choice.typed for choice in choices if choice.typed is not None), None)
     if composer and _is_field(screen, agent, composer):
         typed, composer = composer_entry(screen, agent, composer).text, None

@@ -30,6 +30,10 @@ class Menu(Struct):
     under_open_heading: bool = False
 
     @property
+    def is_multi(self) -> bool:
+        return any(item.tick and item.tick not in RADIOS for item in self.items)
+
+    @property
     def stop(self) -> int:
         return max(self.items[-1].stop, (self.submit_y or 0) + 1)
 

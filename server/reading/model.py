@@ -56,6 +56,7 @@ class Option(Struct, frozen=True, omit_defaults=True):
     lasting: bool = False  # outlives this question: "don't ask again", a saved default
     cut: bool = False  # the program shortened the label
     checked: bool = False
+    alone: bool = False  # in a multi-select, it has no box: choosing it is the whole answer
 
 
 class Ask(Struct, frozen=True):

@@ -75,6 +75,7 @@ def read_choices(screen: Screen, agent: Agent, menu: Menu, dialog: list[str], la
             lasting=(lasting and not REFUSAL.match(label)) or bool(agent.lasting.search(label)),
             cut="…" in label and not rule,
             checked=bool(item.tick) and item.tick not in UNTICKED + RADIOS,
+            alone=menu.is_multi and not item.tick and not rule,
         )
         choices.append(Choice(option, identity, rule, typed))
     return choices

@@ -33,8 +33,11 @@ class Dialog:
 
     async def choose(self, number: int) -> bool:
         option = self._option(number)
-        if self._ask.multi:
+        if self._ask.multi and not option.alone:
             raise refusal("multi_select", "This question takes several answers: send them as `options`.")
+        if option.alone and (self._recipe.pick != "key" or self._menu.in_field()):
+            # On the way there, arrows would pass the submit row, which has no number.
+            raise refusal("keys_only", f"Option {number} can only be reached with keys just now.")
         if option.needs_text:
             raise refusal("needs_text", f"Option {number} needs text to go with it.")
         if not self._menu.in_field(number) or self._recipe.free_keys:
@@ -89,7 +92,9 @@ class Dialog:
         for number in wanted:
             if self._option(number).needs_text:
                 raise refusal("needs_text", f"Option {number} needs text: add `option` and `text`.")
-        ordinary = {option.n for option in self._ask.options if not option.needs_text}
+            if self._option(number).alone:
+                raise refusal("cannot_tick", f"Option {number} cannot be ticked: send it as `option`.")
+        ordinary = {option.n for option in self._ask.options if not (option.needs_text or option.alone)}
         everything = self._recipe.tick_all
         if everything in wanted:
             wanted = ordinary

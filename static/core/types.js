@@ -12,6 +12,7 @@
  * @property {string} [description]
  * @property {boolean} [takes_text]
  * @property {boolean} [needs_text]
+ * @property {boolean} [alone]
  * @property {boolean} [lasting]
  * @property {boolean} [cut]
  * @property {boolean} [checked]

@@ -39,7 +39,7 @@ function secondTap(gate, hint) {
  * @param {Ask} ask
  * @param {Gate} gate
  * @param {(reply: Reply) => unknown} send
- * @param {(option: Option) => void} write Opens the reply box for an option's text.
+ * @param {(option: Option, ticked?: Set<number>) => void} write Opens the reply box for an option's text.
  * @returns {{elements: HTMLElement[], actions: Map<number, () => void>}} `actions` does what a tap on each does.
  */
 export function optionButtons(ask, gate, send, write) {
@@ -47,11 +47,11 @@ export function optionButtons(ask, gate, send, write) {
   const actions = new Map();
   const elements = ask.options.map((option) => {
     const { n, label, description } = option;
-    const ticks = ask.multi && !option.needs_text;
+    const ticks = ask.multi && !option.needs_text && !option.alone;
     const hint = h("small", { class: "caution", "aria-live": "polite" }, caution(option));
     const confirmed = secondTap(gate, hint);
     const choose = () => {
-      if (option.needs_text) write(option);
+      if (option.needs_text) write(option, ask.multi ? ticked : undefined);
       else if (!ticks) send({ option: n });
       else {
         if (!ticked.delete(n)) ticked.add(n);

@@ -93,7 +93,8 @@ export class Panel {
       fill(this.#question, notes.map((note) => note && h("p", { class: "notice" }, note)), prompt);
     }
     if (changed.options(fingerprint, ask)) {
-      const write = (/** @type {Option} */ option) => this.#ifSeen(() => this.box.write(option));
+      /** @param {Option} option @param {Set<number>} [ticked] */
+      const write = (option, ticked) => this.#ifSeen(() => this.box.write(option, ticked));
       const built = ask && !ask.blocked ? optionButtons(ask, this.#gate, send, write) : null;
       this.#optionActions = built?.actions ?? new Map();
       fill(this.#options, built?.elements);

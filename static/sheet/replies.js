@@ -40,6 +40,7 @@ function report(id, delivery) {
 function reportEcho(id, { echo, message }) {
   if (echo === "seen") {
     report(id, { progress: "Sent" });
+    if (message) toast(message);
     answered.emit(id);
   } else {
     const fallback = echo === "partial" ? "Only part of it was sent." : "Sent, but the screen did not react.";

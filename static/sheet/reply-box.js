@@ -30,6 +30,8 @@ export class ReplyBox {
   #begunOn;
   /** The option that the text goes with. @type {Option | null} */
   #option = null;
+  /** In a multi-select, the ticks that go with it. @type {Set<number> | undefined} */
+  #ticked;
   /** What waits for the choice between adding to the pane's draft and replacing it. @type {Message | null} */
   #undecided = null;
 
@@ -119,9 +121,10 @@ export class ReplyBox {
     ];
   }
 
-  /** Opens the box for an option's text, or closes it. @param {Option | null} option */
-  write(option) {
+  /** Opens the box for an option's text, or closes it. @param {Option | null} option @param {Set<number>} [ticked] */
+  write(option, ticked) {
     this.#option = option;
+    this.#ticked = ticked;
     this.#begunOn = this.#card;
     this.#gate.deafen();
     this.update(this.#card);
@@ -155,7 +158,8 @@ export class ReplyBox {
     const { text, typed } = message;
     const seen = typed ? this.#begunOn : this.#card;
     const mustChoose = this.#card.draft && !draft && seen.fingerprint === this.#card.fingerprint;
-    const outcome = mustChoose ? "draft" : await sendReply(seen, { text, option: this.#option?.n, draft });
+    const options = this.#option && this.#ticked ? [...this.#ticked] : undefined;
+    const outcome = mustChoose ? "draft" : await sendReply(seen, { text, option: this.#option?.n, options, draft });
     this.#undecided = outcome === "draft" ? message : null;
     if (outcome === "draft" || outcome === "stale") this.#gate.deafen();
     if (outcome === "seen" && typed && this.#text.value.startsWith(text)) {

@@ -164,6 +164,29 @@ async def test_an_option_that_needs_text_opens_the_box(tmux, phone):
     assert [answer["text"] for answer in agent.events("answer")] == ["DuckDB"]
 
 
+async def test_ticks_go_along_with_an_answer_of_ones_own(tmux, phone):
+    agent = tmux.agent("shop", "pick checks")
+    await option(phone, "shop", 3).tap()
+    await option(phone, "shop", 1).tap()
+    await phone.get_by_role("textbox", name="Reply to shop").fill("Docs")
+
+    await phone.get_by_role("button", name="Send").tap()
+
+    assert (await eventually(lambda: agent.answers))[0][1].strip() == "Lint, Docs"
+
+
+async def test_a_row_without_a_box_in_a_multi_select_is_an_answer_by_itself(tmux, phone):
+    pane = tmux.replay("real", PANES / "claude" / "v21-90-multi-100x34.ansi")
+    await expect(option(phone, "real", 1)).to_have_role("checkbox")
+    await expect(option(phone, "real", 6)).to_have_role("button")
+
+    async with phone.expect_response("**/reply") as replied:
+        await option(phone, "real", 6).tap()
+
+    response = await replied.value
+    assert (response.status, response.request.post_data_json["option"]) == (200, 6), tmux.screen(pane)
+
+
 async def test_enter_carries_the_highlight_that_was_seen(tmux, server, phone):
     agent = tmux.agent("shop", "pick a database")
     sent = replies_of(phone)

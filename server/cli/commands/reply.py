@@ -46,7 +46,7 @@ def command(
     if text == "-":
         text = _read_text(card, confirming=fingerprint is None)
     body: dict[str, object] = {"fingerprint": fingerprint or card["fingerprint"], "text": text, "key": key}
-    if len(options) > 1 or (options and text is None and card["ask"] and card["ask"]["multi"]):
+    if len(options) > 1 or (options and text is None and _is_tickable(card, options[0])):
         body["options"] = options
     elif options:
         body["option"] = options[0]
@@ -83,6 +83,11 @@ def _read_text(card: dict[str, Any], *, confirming: bool) -> str:
     if confirming:
         raise click.UsageError("Text from a pipe leaves no way to confirm, so give --fingerprint too.")
     return sys.stdin.read()
+
+
+def _is_tickable(card: dict[str, Any], number: int) -> bool:
+    ask = card["ask"]
+    return bool(ask and ask["multi"]) and not any(o["n"] == number and o.get("alone") for o in ask["options"])
 
 
 def _confirm(card: dict[str, Any], what: str) -> None:
