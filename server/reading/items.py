@@ -19,6 +19,7 @@ class Item(Struct):
     tick: str = ""
     stop: int = 0  # the row after its last
     label: str | None = None  # known already, for a button
+    left: int = 0  # the column of its number, which a label that wraps can push to the left
 
 
 class Menu(Struct):

@@ -9,7 +9,7 @@ from vigilo.reading.dialogs import Dialog
 from vigilo.reading.model import Ask, Entry, Key, Option, Recipe
 from vigilo.reading.patterns import Agent, Programs
 from vigilo.reading.screen import Screen
-from vigilo.reading.styles import BOLD, cells, is_faint
+from vigilo.reading.styles import BOLD, INVERSE, cells, is_faint
 from vigilo.reading.text import NEVER_WRAPPED, digest
 
 CLEAR_LINE: tuple[Key, ...] = ("C-u",)
@@ -29,6 +29,8 @@ LETTERS = re.compile(r"(?<= )\[(?P<keys>[a-zA-Z]{2,12}\??)\]" + ENDING)
 DEFAULTED = re.compile(r"(?<=\?) [\[(](?P<default>yes|no|y|n)[\])]:? ?(?P<typed>[^ ]{0,12})$", re.IGNORECASE)
 # inquirer's expand prompt: (ynH)
 PACKED = re.compile(r" \((?P<keys>[a-zA-Z]{1,12}H)\) ?(?P<typed>[^ ]{0,12})$")
+DIFF_ROW = re.compile(r"[-+ ]|@@ ")
+DEFAULT_ENTRY = re.compile(r"[\[(](\w{1,3})[\])] ?[?:>]? *$")
 CONTINUATION = re.compile(r"[\[(]|[^ A-Z]+(?:\?| [^ ])")
 ENTRY = re.compile(
     r"(?:^[ *]{0,8}|(?<=  ))[\[(]?(\d{1,3}(?=[.:])|(?:\d{1,3}|[a-zA-Z])(?=[)\]]))([).:\]]) +(\S+(?: \S+)*)"
@@ -179,7 +181,9 @@ def find_line_question(screen: Screen, agent: Agent, programs: Programs, line: L
         heading = screen.rows[top - 1] if top else ""
         asks = heading.endswith(("?", ":")) and not any(map(str.isalpha, prompt[0]))
         answers = list(entries.items())
-        question = Question(heading if asks else prompt[0], answers, None, line.text[prompt.end() :].strip())
+        offered = DEFAULT_ENTRY.search(prompt[0])
+        typed = line.text[prompt.end() :].strip()
+        question = Question(heading if asks else prompt[0], answers, offered[1] if offered else None, typed)
         top -= asks
     context = context_above(screen, agent, programs, top)
     options = tuple(
@@ -246,6 +250,19 @@ def context_above(screen: Screen, agent: Agent, programs: Programs, stop: int, f
     return Context(top, dedent("\n".join(lines)).strip("\n"), identity, cut)
 
 
+def _is_quoted(screen: Screen, agent: Agent, y: int) -> bool:
+    """A row of a diff, or of an agent's block in inverse video, is subject even if it reads like a prompt."""
+    if DIFF_ROW.match(screen.rows[y]):
+        return True
+    if not agent.name:
+        return False
+    above = y
+    while above and not screen.rows[above]:
+        above -= 1
+    below = next((below for below in range(y, screen.end) if screen.rows[below]), y)
+    return all(screen.look(each, 0).style & INVERSE for each in (above, below))
+
+
 def _context(
     screen: Screen, agent: Agent, programs: Programs, stop: int, floor: int
 ) -> tuple[int, list[str], bool]:
@@ -253,9 +270,10 @@ def _context(
         stop -= 1
     lines: list[str] = []
     y = stop
-    while (
-        y and not agent.name and (answered := line_question(programs, screen.rows[y - 1])) and answered.typed
-    ):
+    while y and not agent.name and not _is_quoted(screen, agent, y - 1):
+        answered = line_question(programs, screen.rows[y - 1])
+        if not (answered and answered.typed):
+            break
         y -= 1
     if y < stop:  # a run of questions with nothing between them is all about the command
         return (
@@ -268,6 +286,10 @@ def _context(
         while top > floor and y - top < LONGEST_LINE and screen.is_full(top - 1) and not agent.name:
             top -= 1
         text = "".join(screen.rows[top:y])
+        if _is_quoted(screen, agent, top):
+            lines.append(text)
+            y = top
+            continue
         if agent.name and (not text or text.startswith("──")):
             break
         earlier = line_question(programs, text) if "?" in text or "]" in text or "/" in text[-20:] else None

@@ -11,7 +11,9 @@ from vigilo.reading.screen import RULE, Screen, indent
 from vigilo.reading.styles import INVERSE, is_faint
 from vigilo.reading.text import wraps
 
-NUMBERED = re.compile(rf" *(?:([^\w\s(\[]) *)?(?:({TICK}) )?(\d{{1,3}})[.)](?: +|$)(?:({TICK}) *)?")
+NUMBERED = re.compile(
+    rf" *(?:([^\w\s(\[]) *)?(?:({TICK}) )?(\d{{1,3}})[.)](?: +|$|(?=[^\W\d]))(?:({TICK}) *)?"
+)
 UNNUMBERED = re.compile(rf" *(?:([^\w\s(\[●○◉◯◼◻☐☑☒⬢⬡■□]) *)?(?:✔ |({TICK}|[●○]|\([ •*]\)) +)?")
 INLINE_RADIOS = re.compile(r"([●○]) ([^●○]+?)(?: / |$)")
 BUTTON = re.compile(r"[^ ]+(?: [^ ]+)*")
@@ -50,12 +52,21 @@ def _confirmation(agent: Agent, rows: list[str], lowest: list[int]) -> Menu | No
     return None
 
 
+def _numbered_at(screen: Screen, row: str, y: int) -> re.Match[str] | None:
+    """A label that wraps can squeeze out the space after its number. Only its look tells that from "1.txt"."""
+    match = _numbered_row(row)
+    if match and match.end() == match.end(3) + 1 < len(row):
+        return match if screen.look(y, match.end(3)) != screen.look(y, match.end()) else None
+    return match
+
+
 def _numbered(screen: Screen, agent: Agent, rows: list[str], lowest: list[int]) -> Menu | None:
     unpointed, covered = None, len(rows)
     for y in lowest:
-        if y < covered and (last := _numbered_row(rows[y])) and (items := _count_down(agent, rows, y, last)):
+        last = _numbered_at(screen, rows[y], y) if y < covered else None
+        if last and (items := _count_down(screen, agent, rows, y, last)):
             menu = Menu(items, None, "numbered menu")
-            _set_extents(menu, agent, rows, last.start(3))
+            _set_extents(menu, agent, rows)
             # The top of a list is no menu of its own, but a list inside a preview may stand beside one.
             covered = items[0].y if last.start(3) < DEEPEST_MENU else covered
             pointed = [
@@ -63,7 +74,7 @@ def _numbered(screen: Screen, agent: Agent, rows: list[str], lowest: list[int]) 
                 for index, item in enumerate(items)
                 if item.mark in agent.pointers
                 # Ink centres the pointer on a label of several rows.
-                or any(_is_pointer(agent, row, last.start(3)) for row in rows[item.y + 1 : item.stop])
+                or any(_is_pointer(agent, row, item.left) for row in rows[item.y + 1 : item.stop])
             ]
             if len(pointed) == 1:
                 menu.selected = pointed[0]
@@ -83,14 +94,15 @@ def _is_pointer(agent: Agent, row: str, before: int) -> bool:
     return row[:before].strip() in agent.pointers
 
 
-def _count_down(agent: Agent, rows: list[str], y: int, last: re.Match[str]) -> list[Item]:
+def _count_down(screen: Screen, agent: Agent, rows: list[str], y: int, last: re.Match[str]) -> list[Item]:
     items: list[Item] = []
     expected = int(last[3])
     for above in range(y, -1, -1):
         row = rows[above]
-        match = _numbered_row(row)
+        match = _numbered_at(screen, row, above)
         if match and int(match[3]) == expected and abs(match.end(3) - last.end(3)) <= 1:
-            items.append(Item(above, match.end(), expected, match[1] or "", match[2] or match[4] or ""))
+            tick, left = match[2] or match[4] or "", min(match.start(3), last.start(3))
+            items.append(Item(above, match.end(), expected, match[1] or "", tick, left=left))
             expected -= 1
             if not expected:
                 break
@@ -104,20 +116,20 @@ def _count_down(agent: Agent, rows: list[str], y: int, last: re.Match[str]) -> l
     return items[::-1] if len(items) > 1 or items[0].mark in agent.pointers else []
 
 
-def _set_extents(menu: Menu, agent: Agent, rows: list[str], left: int) -> None:
+def _set_extents(menu: Menu, agent: Agent, rows: list[str]) -> None:
     limits = [item.y for item in menu.items[1:]] + [len(rows)]
     for item, limit in zip(menu.items, limits, strict=True):
         item.stop = item.y + 1
         for y in range(item.y + 1, limit):
             row = rows[y]
-            pointed = _is_pointer(agent, row, left)
-            text = row[left:].strip() if pointed else row.strip()
+            pointed = _is_pointer(agent, row, item.left)
+            text = row[item.left :].strip() if pointed else row.strip()
             if item.tick and agent.submit_rows.search(text):
                 menu.submit_y, menu.on_submit = y, pointed
                 break
             if not row or RULE.match(row) or agent.more_options.search(row) or agent.subject_cut.search(row):
                 break
-            if not pointed and indent(row) < left:
+            if not pointed and indent(row) < item.left:
                 break
             if (
                 limit == len(rows)

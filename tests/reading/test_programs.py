@@ -146,3 +146,17 @@ def test_a_command_that_an_unknown_agent_shortens_is_cut():
 
 def test_output_under_an_answered_heading_is_no_menu():
     assert screen("? Name … app", "  copying", "  linking", command="node", cursor_visible=False).ask is None
+
+
+@pytest.mark.parametrize("mark", "+- ")
+@pytest.mark.parametrize("words", ["echo 'Go on? [y/N] y'", "me@box:~$ make"])
+@pytest.mark.parametrize("after", [[], [" fi"]])
+def test_a_prompt_inside_a_diff_does_not_end_the_subject(mark, words, after):
+    rows = ["me@box:~$ git add -p", "@@ -1,2 +1,3 @@", "+rm -rf data", mark + words, *after]
+    reading = screen(*rows, "(1/1) Stage this hunk [y,n,q,a,d,e,?]? ", command="git")
+    assert reading.ask.context == "\n".join(rows)
+
+
+def test_a_file_name_is_no_squeezed_option():
+    reading = screen("? Which file?", "❯ 1.txt", "  2.txt", command="node", cursor_visible=False)
+    assert labels_of(reading) == ["1.txt", "2.txt"]
