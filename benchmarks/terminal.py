@@ -1,25 +1,22 @@
 """Echo and flood throughput of the terminal, side by side with ttyd on `tmux attach`.
 
-Run `python -m benchmarks.terminal`, with ttyd on PATH. Without it only vigilō is measured.
+Without ttyd on PATH, only vigilō is measured.
 """
 
 import asyncio
 import base64
-import json
-import os
 import random
 import shutil
 import socket
 import statistics
-import tempfile
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from time import perf_counter
-from unittest.mock import patch
 
 import aiohttp
 
+from tests.harness.home import throwaway_home
 from tests.harness.server import Server
 from tests.harness.tmux import TmuxServer
 from tests.harness.waiting import eventually
@@ -118,11 +115,7 @@ async def _compare(clients: dict[str, Client], folder: Path) -> dict[str, dict[s
 
 async def measure() -> dict[str, object]:
     async with AsyncExitStack() as stack:
-        home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="vigilo-bench-", dir="/tmp")))
-        folders = {"HOME": home, "XDG_STATE_HOME": home / "state", "XDG_CONFIG_HOME": home / "config"}
-        stack.enter_context(patch.dict(os.environ, {name: str(path) for name, path in folders.items()}))
-        for name in ("TMUX", "XDG_RUNTIME_DIR"):
-            os.environ.pop(name, None)
+        home = stack.enter_context(throwaway_home())
         # A tmux server each, so that ttyd's does not pay for vigilō's watching.
         ours, theirs = TmuxServer(home), TmuxServer(home, "ttyd.sock")
         stack.callback(ours.stop)
@@ -140,7 +133,3 @@ async def measure() -> dict[str, object]:
         "echo_ratio": round(mine["echo_p50_ms"] / other["echo_p50_ms"], 2),
         "flood_ratio": round(mine["flood_mb_per_s"] / other["flood_mb_per_s"], 2),
     }
-
-
-if __name__ == "__main__":
-    print(json.dumps(asyncio.run(measure()), indent=2))

@@ -1,12 +1,12 @@
 """A reply, and how it went."""
 
-import re
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from vigilo.cards import Card
 from vigilo.errors import VigiloError
+from vigilo.tmux.escape import without_controls
 
 TEXT_LIMIT = 256 * 1024
 
@@ -24,8 +24,6 @@ _KINDS: dict[tuple[str, ...], Kind] = {
     ("option", "options", "text"): "option_text",
     ("key",): "key",
 }
-# An escape could end the bracketed paste early, and the rest would be typed as keys.
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class Reply(Struct, frozen=True, forbid_unknown_fields=True):
@@ -68,4 +66,4 @@ def refusal(code: str, message: str) -> VigiloError:
 
 
 def pasteable(text: str) -> str:
-    return _CONTROLS.sub("", text.replace("\r\n", "\n").replace("\r", "\n")).rstrip("\n")
+    return without_controls(text).rstrip("\n")

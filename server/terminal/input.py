@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vigilo.errors import VigiloError
+from vigilo.tmux.escape import without_controls
 from vigilo.tmux.keytable import ESCAPE, PRIVATE_KEYS
 
 PASTE_LIMIT = 256 * 1024
@@ -14,7 +15,6 @@ PIECE_CHARACTERS = 200
 
 _PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
 _WITHOUT_PRIVATE_KEYS = dict.fromkeys(map(ord, PRIVATE_KEYS))
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _SEQUENCE = re.compile(
     r"""(?P<mouse> \x1b\[<\d{1,4};(?P<column>\d{1,5});(?P<row>\d{1,5})[Mm] )
     | (?P<other_mouse> \x1b\[M.{0,3} | \x1b\[<[\d;]*[Mm]? )
@@ -50,9 +50,8 @@ Input = Keys | Report | Mouse | Pasted
 
 
 def pastable(text: str) -> str:
-    """Without control characters, by which a paste could end itself early and have the rest run."""
     _check_length(text)
-    return _CONTROLS.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return without_controls(text)
 
 
 class InputParser:

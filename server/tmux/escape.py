@@ -1,9 +1,10 @@
-"""Keeping text as text in tmux's three languages: commands, formats and searches."""
+"""Keeping text as text in tmux's commands, formats, searches and pastes."""
 
 import re
 
 _FORMAT_SYNTAX = re.compile(r"[#,}]")
 _REGEX_SYNTAX = re.compile(r"[\\^$.|?*+(){}\[]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def quoted(text: str) -> str:
@@ -19,6 +20,11 @@ def literal(text: str) -> str:
     """Text inside a format, where `#(...)` would run a command."""
     # tmux takes `##[` for the start of a style, and leaves it as it is.
     return _FORMAT_SYNTAX.sub(r"#\g<0>", text).replace("#[", "##{l:[}")
+
+
+def without_controls(text: str) -> str:
+    """Text for a paste, which an escape could end early so that the rest is typed as keys."""
+    return _CONTROLS.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def row_search(row: str) -> str:
