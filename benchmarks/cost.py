@@ -12,6 +12,8 @@ from tests.harness.tmux import TmuxServer
 # A minute holds exactly one of the sweeps that capture every pane.
 SECONDS = float(os.environ.get("BENCHMARK_SECONDS", 60))
 WARM_UP_SECONDS = 5
+# The busy panes cost tmux more until their screens have filled.
+FILLING_SECONDS = 80
 
 
 async def reference_cost(tmux: TmuxServer, unwatched_tmux: float) -> dict[str, float]:
@@ -44,8 +46,8 @@ async def own_cost(tmux: TmuxServer, server: Server, unwatched_tmux: float) -> d
 
 async def cost_of(panes: int) -> dict[str, dict[str, float]]:
     with standard_load(panes) as tmux:
-        await asyncio.sleep(WARM_UP_SECONDS)
-        unwatched_tmux, _ = await cpu_percent(SECONDS / 2, tmux)
+        await asyncio.sleep(FILLING_SECONDS)
+        unwatched_tmux, _ = await cpu_percent(SECONDS, tmux)
         reference = await reference_cost(tmux, unwatched_tmux)
         async with Server(tmux) as server:
             alone = await own_cost(tmux, server, unwatched_tmux)

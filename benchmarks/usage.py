@@ -1,4 +1,4 @@
-"""The status line hook's time, and an import of logs beside a watched pane: `python -m benchmarks.usage [MB]`."""
+"""The status line hook's time, and an import of logs beside a watched pane."""
 
 import asyncio
 import json
@@ -6,13 +6,12 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from time import perf_counter, time
-from unittest.mock import patch
 
 import psutil
 
+from benchmarks.load import private_tmux
 from tests.harness.server import Server, run_cli
 from tests.harness.tmux import TmuxServer
 from tests.usage.samples import claude_line, codex_line, status, usage
@@ -124,15 +123,5 @@ async def measure_in(home: Path, tmux: TmuxServer, megabytes: int) -> dict:
 
 
 async def measure(megabytes: int = 1000) -> dict:
-    with tempfile.TemporaryDirectory(prefix="vigilo-bench-", dir="/tmp") as folder:
-        private = dict.fromkeys(("HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "TMUX_TMPDIR"), folder)
-        with patch.dict(os.environ, private, TMUX=""):
-            tmux = TmuxServer(Path(folder))
-            try:
-                return await measure_in(Path(folder), tmux, megabytes)
-            finally:
-                tmux.stop()
-
-
-if __name__ == "__main__":
-    print(json.dumps(asyncio.run(measure(*map(int, sys.argv[1:2]))), indent=2))
+    with private_tmux() as tmux:
+        return await measure_in(tmux.folder, tmux, megabytes)

@@ -257,3 +257,19 @@ async def test_panes_that_come_and_go_during_captures_break_nothing(tmux, server
             await asyncio.sleep(0.05)
         await has_names(server, "steady")
     assert (await server.reply(card, option=1)).json["echo"] == "seen"
+
+
+async def test_a_server_that_stays_without_sessions_is_asked_at_leisure(tmux, server):
+    tmux.session("a")
+    tmux("set", "-s", "exit-empty", "off")
+    await server.card("a")
+    tmux("kill-session", "-t", "a")
+    await has_names(server)
+    tmux("set-hook", "-g", "after-list-clients", "set -ga @sweeps x")
+    tmux.session("b")
+    await server.card("b")
+    tmux("kill-session", "-t", "b")
+    await has_names(server)
+    before, started = len(tmux("show", "-gqv", "@sweeps")), time.monotonic()
+    await asyncio.sleep(3)
+    assert 0 < before <= len(tmux("show", "-gqv", "@sweeps")) <= before + 5 + time.monotonic() - started

@@ -42,12 +42,16 @@ def _sweep_script(ticks: int, interval: float) -> str:
     if_recent = f"#{{?#{{e|>=:#{{window_activity}},#{{e|-:%s,{lookback}}}}},{not_in_future},}}"
     # `T` puts the time in place of each %s, once for the whole loop.
     tick = f'#{{T;l:#{{S:#{{W:{if_recent}}}}}}}display -p "{literal(TICK_FORMAT)}"'
+    # A waiting client would keep the server alive after its last session has ended.
+    wait = f"if -F '#{{session_id}}' {{ run -d {interval:.3f} }}"
     # The delay is a command of its own because `run -d -C` expands its format before it waits.
-    return "\n".join([_LIST, *[f"run -C {quoted(tick)}\nrun -d {interval:.3f}"] * ticks])
+    return "\n".join([_LIST, *[f"run -C {quoted(tick)}\n{wait}"] * ticks])
 
 
-async def sweep(tmux: Tmux, ticks: int, interval: float, on_record: Callable[[Record], None]) -> None:
-    """In one call: list every pane, then `ticks` times capture those with output in the last second or two."""
+async def sweep(
+    tmux: Tmux, sweeps: int, ticks: int, interval: float, on_record: Callable[[Record], None]
+) -> None:
+    """In one call, `sweeps` times: list every pane, then `ticks` times capture those that just had output."""
     parser = RecordParser()
     listed = False
 
@@ -57,7 +61,7 @@ async def sweep(tmux: Tmux, ticks: int, interval: float, on_record: Callable[[Re
             listed = listed or isinstance(record, Listing)
             on_record(record)
 
-    script = _sweep_script(ticks, interval)
+    script = "\n".join([_sweep_script(ticks, interval)] * sweeps)
     finished = await tmux.script(script, patience=PATIENCE + interval, on_output=on_output)
     if not listed:
         await tmux.version()

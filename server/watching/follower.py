@@ -24,6 +24,8 @@ UNWATCHED_TICK = 1.0
 TICK_PER_PANE = 0.001
 # Activity stamps and pane facts reveal every change that we know of. This is for those that we do not.
 SWEEPS_PER_FULL_CAPTURE = 20
+# Starting a tmux client costs as much as a quiet sweep does.
+SWEEPS_PER_CALL = 4
 RETRY_SECONDS = 1.0
 DEAD_CARD_SECONDS = 3600
 # A sweep's frame may have been taken just before a direct look, and arrive just after it.
@@ -50,6 +52,7 @@ class Follower:
         self._watched = False
         self._hurry = asyncio.Event()
         self._catching_up = asyncio.Lock()
+        self._calls = 0
         self._sweeps = 0
         self._heard_at = monotonic()
         self._server_id = ""
@@ -121,20 +124,22 @@ class Follower:
                 waits[1].cancel()
 
     async def _sweep(self) -> None:
-        self._sweeps += 1
-        number = self._sweeps
+        self._calls += 1
+        number = self._calls
         fastest = WATCHED_TICK if self._watched else UNWATCHED_TICK
         poll = self._config.poll_seconds
         ticks = math.ceil(round(poll / max(fastest, min(len(self.panes) * TICK_PER_PANE, UNWATCHED_TICK)), 3))
 
         def on_record(record: Record) -> None:
-            if number == self._sweeps:
+            if number == self._calls:
                 self._take(record)
 
         try:
-            await sweep(self.tmux, ticks, poll / ticks, on_record)
+            await sweep(self.tmux, SWEEPS_PER_CALL if self.panes else 1, ticks, poll / ticks, on_record)
+            if not self._places:  # with no session, tmux does not wait between ticks
+                await asyncio.sleep(RETRY_SECONDS)
         except VigiloError as error:
-            if number == self._sweeps:
+            if number == self._calls:
                 self._fail(error)
                 await asyncio.sleep(poll if self.tmux.box else RETRY_SECONDS)
 
@@ -147,8 +152,10 @@ class Follower:
                 self._take_frame(record)
         elif isinstance(record, Listing):
             self._take_listing(record)
+            self._sweeps += 1
             if self._sweeps % SWEEPS_PER_FULL_CAPTURE == 0:
                 self._owed |= self._places.keys()
+                self._repos.clear()
         else:
             self._settle(now)
             if (self._owed or self._unchecked is not None) and not self._catching_up.locked():
@@ -243,8 +250,6 @@ class Follower:
             self._set_status(ServerStatus(self.tmux.label, "ok"), None)
 
     async def _find_repos(self) -> None:
-        if self._sweeps % SWEEPS_PER_FULL_CAPTURE == 0:
-            self._repos.clear()
         if unknown := {pane.frame.path for pane in self.panes.values()} - self._repos.keys():
             if self.tmux.box is None:
                 self._repos |= await asyncio.to_thread(lambda: {path: repo_name(path) for path in unknown})
