@@ -310,6 +310,19 @@ async def test_a_yes_or_no_prompt_gets_an_enter_only_if_it_reads_lines(tmux, ser
     assert "answered" not in tmux.screen(pane)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="asks /proc what the script is doing")
+async def test_a_script_that_reads_on_the_row_below_its_question(tmux, server):
+    steps = "echo 'Remove? (yes/no)'; read a; echo 'Which folder'; read b; echo $a $b > got"
+    tmux.session("sh", "bash", "-c", f"{steps}; read -p 'Sure? [Y/n] '; sleep 600; :")
+
+    assert (await server.reply(await server.question("sh", "Remove"), option=2)).json["echo"] == "seen"
+    assert (await server.reply(await server.card("sh", state="wait"), text="build")).json["echo"] == "seen"
+    await server.reply(await server.question("sh", "Sure"), key="Enter")
+
+    await server.card("sh", state="work")
+    assert (tmux.folder / "got").read_text() == "no build\n"
+
+
 async def test_a_retry_with_the_same_key_gets_the_first_outcome(tmux, server):
     agent = tmux.agent("a", "run both scripts")
     card = await server.question("a")

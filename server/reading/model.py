@@ -45,6 +45,8 @@ class PaneFacts(Struct, frozen=True):
     pane_dead_status: int | None = None
     # The terminal reads whole lines and does not echo them, as at a password prompt.
     hides_input: bool | None = None
+    # The command is blocked reading the terminal. Known for sure only of a shell, which reads no sockets.
+    reads_line: bool | None = None
 
 
 class Option(Struct, frozen=True, omit_defaults=True):

@@ -112,9 +112,23 @@ def read_program(screen: Screen, patterns: Patterns, line: Line, is_shell: bool)
             )
         if is_shell and line.text.endswith(" ") and not line.text.rstrip().endswith((".", "…")):
             return read_shell(screen, patterns, line, None, None)
+    if is_shell and facts.reads_line and (asked := _asked_above(screen, patterns, line)):
+        return asked
     if is_shell and not screen.end:
         return reading(screen, "idle", None, digest(command, "starting"), "a shell that has printed nothing")
     return reading(screen, "work", None, digest(command, "running"), "a running command", interrupt=("C-c",))
+
+
+def _asked_above(screen: Screen, patterns: Patterns, line: Line) -> Reading | None:
+    """A script that printed its question, and reads the answer on the next row."""
+    top = line.rows.start - 1
+    if top < 0 or not (prompt := screen.rows[top]):
+        return None
+    whole = Line(range(top, line.rows.stop), f"{prompt} {line.text}", line.rest, line.last)
+    if dialog := find_line_question(screen, patterns.common, patterns.programs, whole):
+        return asking(screen, patterns.common, dialog)
+    entry = Entry("line", line.text.strip(), clear=CLEAR_LINE)
+    return _at_line(screen, patterns, "wait", whole, prompt, entry, "a script is reading a line")
 
 
 def _line_prompt(screen: Screen, patterns: Patterns, line: Line) -> str | None:

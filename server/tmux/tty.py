@@ -3,6 +3,7 @@
 import os
 import sys
 import termios
+from pathlib import Path
 from typing import NamedTuple
 
 # The kernel drops what a line holds beyond this.
@@ -28,3 +29,12 @@ def tty_mode(path: str) -> TtyMode | None:
     except (OSError, termios.error):
         return None
     return TtyMode(bool(flags & termios.ICANON), bool(flags & termios.ECHO))
+
+
+def is_reading(pane_pid: int) -> bool | None:
+    """Whether the pane's foreground process sleeps where Linux waits for a terminal or a socket."""
+    try:
+        foreground = int(Path(f"/proc/{pane_pid}/stat").read_bytes().rpartition(b")")[2].split()[5])
+        return Path(f"/proc/{foreground}/wchan").read_bytes() in (b"wait_woken", b"n_tty_read")
+    except (OSError, IndexError):
+        return None

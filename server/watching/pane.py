@@ -11,7 +11,7 @@ from vigilo.reading import Patterns, read, styled_rows
 from vigilo.reading.model import Reading, Row, State
 from vigilo.tmux.records import Frame, Place, RawFrame
 from vigilo.tmux.server import Tmux
-from vigilo.tmux.tty import TtyMode, tty_mode
+from vigilo.tmux.tty import TtyMode, is_reading, tty_mode
 from vigilo.watching.settling import Settling
 
 SNAPSHOT_ROWS = 18
@@ -156,7 +156,8 @@ class Pane:
         may_read_a_line = facts.cursor_visible and not facts.pane_dead and self.tmux.box is None
         mode = tty_mode(frame.tty) if may_read_a_line else None
         if mode is not None:
-            facts = replace(facts, hides_input=mode.hides_input)
+            reads_line = mode.canonical and is_reading(frame.pane_pid)
+            facts = replace(facts, hides_input=mode.hides_input, reads_line=reads_line)
         return frame, mode, read(frame.capture, facts, patterns, agent)
 
     def _asked_again(self, frame: Frame, reading: Reading) -> bool:
