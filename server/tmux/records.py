@@ -34,7 +34,8 @@ def _format(kind: str, *fields: str) -> str:
 
 # `%s` is the server's own clock, which is the one that window_activity uses.
 FRAME_FORMAT = _format("frame", "%s", *_fields(_PANE_WORDS, _PANE_TEXTS))
-PLACE_FORMAT = _format("place", *_fields(_PLACE_WORDS, "session_name"), *_fields(_PANE_WORDS, _PANE_TEXTS))
+# The texts cost tmux a look into each process, and change along with output, so a listing leaves them out.
+PLACE_FORMAT = _format("place", *_fields(_PLACE_WORDS, "session_name"), *_fields(_PANE_WORDS))
 CLIENT_FORMAT = _format("client", *_fields("client_created client_activity"))
 LISTED_FORMAT = _format("listed", "%s", *_fields("pid start_time"))
 TICK_FORMAT = _format("tick")
@@ -67,10 +68,10 @@ class RawFrame(NamedTuple):
     def server_id(self) -> str:
         return b" ".join(self.header.split(b" ", 3)[1:3]).decode()
 
-    @property
-    def is_final(self) -> bool:
-        """Whether any later output would show as a change of window_activity, which counts whole seconds."""
-        return self.header.split(b" ", 4)[3] != b"%d" % self.second
+    def is_current(self, listed_header: bytes) -> bool:
+        # window_activity counts whole seconds, so it hides more output in the second of the capture.
+        is_final = self.header.split(b" ", 4)[3] != b"%d" % self.second
+        return is_final and self.header.startswith(listed_header + _NEXT)
 
     def looks_like(self, other: "RawFrame") -> bool:
         return (
@@ -121,7 +122,7 @@ class Place(NamedTuple):
 class Listing(NamedTuple):
     server_id: str
     places: list[Place]
-    headers: dict[str, bytes]  # by pane id; comparable with RawFrame.header
+    headers: dict[str, bytes]  # by pane id; for RawFrame.is_current
     typed_ago: int | None  # seconds since a key was pressed at any attached client
 
 

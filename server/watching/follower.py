@@ -18,11 +18,11 @@ from vigilo.tmux.server import NoServer, Tmux
 from vigilo.watching.pane import Pane
 from vigilo.watching.repos import repo_name
 
-WATCHED_TICK = 0.2
+WATCHED_TICK = 0.24
 UNWATCHED_TICK = 1.0
 # Each tick walks every window inside tmux, so ticks slow down on a very large server.
 TICK_PER_PANE = 0.001
-# Activity stamps and pane facts reveal every change that we know of. This is for those that we do not.
+# For what a listing cannot reveal, such as one silent command following another.
 SWEEPS_PER_FULL_CAPTURE = 20
 # Starting a tmux client costs as much as a quiet sweep does.
 SWEEPS_PER_CALL = 4
@@ -236,7 +236,7 @@ class Follower:
                 headers, self._unchecked = self._unchecked, None
                 for pane_id, header in (headers or {}).items():
                     pane = self.panes.get(pane_id)
-                    if header and not (pane and pane.raw.header == header and pane.raw.is_final):
+                    if header and not (pane and pane.raw.is_current(header)):
                         self._owed.add(pane_id)
                 owed, self._owed = self._owed & self._places.keys(), set()
                 held = {pane_id: self.panes[pane_id].raw for pane_id in owed & self.panes.keys()}
