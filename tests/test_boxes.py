@@ -140,7 +140,7 @@ async def test_a_sweep_is_one_call_on_one_login(box):
         box.tmux.session(f"shell-{number}")
     client, records = box.client(), []
     for _ in range(3):
-        await sweep(client, 1, 2, 0.05, records.append)
+        await sweep(client, (), 1, 2, 0.05, records.append)
     assert (box.calls, box.logins) == (3, 1)
     assert len(records[0].places) == 5
 

@@ -14,6 +14,8 @@ from tests.harness.push import PushService
 from tests.harness.server import Server, run_cli
 from tests.harness.waiting import eventually
 from vigilo.logs import WithoutExceptionText
+from vigilo.tmux.capture import sweep
+from vigilo.tmux.server import Tmux
 
 
 async def next_question_is_the_only_alert(server, phone, agent):
@@ -92,6 +94,18 @@ async def test_a_sheet_that_never_reads_holds_up_nobody_and_leaves_nothing(tmux,
         transport.abort()
     assert agent.prompts == ["hello"]
     await eventually(lambda: connections() <= before)
+
+
+async def test_sweeps_leak_no_memory_in_the_tmux_server(tmux):
+    busy = [tmux.agent(f"busy-{index}", "keep working").pane for index in range(3)]
+    process = psutil.Process(int(tmux("display", "-p", "#{pid}")))
+    records, sizes = [], []
+    for _ in range(60):
+        records.clear()
+        await sweep(Tmux(socket=tmux.socket), busy, 4, 25, 0, records.append)
+        sizes.append(process.memory_info().rss)
+    assert len(records) == 4 * (1 + 25 * 4)
+    assert sizes[-1] - sizes[9] < 1_000_000  # 200 bytes for each tick
 
 
 async def test_waking_from_sleep_raises_no_alert(tmux, server):

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable
-from functools import cache
 
-from vigilo.tmux.escape import literal, quoted
+from vigilo.tmux.escape import quoted
 from vigilo.tmux.records import (
     CLIENT_FORMAT,
     FRAME_FORMAT,
@@ -28,30 +27,35 @@ _LIST = (
 )
 
 
-def _capture_one(pane_id: str, frame_format: str = FRAME_FORMAT) -> str:
+def _capture_one(pane_id: str) -> str:
     # tmux runs both before it reads more of the pane's output, and skips the second if the pane is gone.
-    return f'capture-pane -p -e -t "{pane_id}" ; display -p -t "{pane_id}" "{frame_format}"'
+    return f"capture-pane -p -e -t {pane_id} ; display -p -t {pane_id} {quoted(FRAME_FORMAT)}"
 
 
-@cache
-def _sweep_script(ticks: int, interval: float) -> str:
-    each_pane = f"#{{P:{_capture_one('#{pane_id}', literal(FRAME_FORMAT))} ; }}"
-    # The upper bound matters after the clock has been set back.
-    not_in_future = f"#{{?#{{e|<=:#{{window_activity}},#{{e|+:%s,1}}}},{each_pane},}}"
-    lookback = math.floor(interval) + 1
-    if_recent = f"#{{?#{{e|>=:#{{window_activity}},#{{e|-:%s,{lookback}}}}},{not_in_future},}}"
-    # `T` puts the time in place of each %s, once for the whole loop.
-    tick = f'#{{T;l:#{{S:#{{W:{if_recent}}}}}}}display -p "{literal(TICK_FORMAT)}"'
-    # A waiting client would keep the server alive after its last session has ended.
-    wait = f"if -F '#{{session_id}}' {{ run -d {interval:.3f} }}"
-    # The delay is a command of its own because `run -d -C` expands its format before it waits.
-    return "\n".join([_LIST, *[f"run -C {quoted(tick)}\n{wait}"] * ticks])
+def _sweep_script(busy: Iterable[str], ticks: int, interval: float) -> str:
+    """tmux could choose the panes itself, but `run -C`, `if` and format loops leak its memory at each use."""
+    age = "#{e|-:#{T;l:%s},#{window_activity}}"
+    # The age is negative after the clock has been set back.
+    is_active = f"#{{?#{{e|<=:{age},{math.floor(interval) + 1}}},#{{e|>=:{age},-1}},0}}"
+    tick = [
+        *map(_capture_one, busy),
+        f"list-panes -a -f {quoted(is_active)} -F '#{{pane_id}}'",
+        f"display -p {quoted(TICK_FORMAT)}",
+        # A client that waited on would keep the server alive after its last session has ended.
+        f"has-session ; run -d {interval:.3f}",
+    ]
+    return "\n".join([_LIST, *tick * ticks])
 
 
 async def sweep(
-    tmux: Tmux, sweeps: int, ticks: int, interval: float, on_record: Callable[[Record], None]
+    tmux: Tmux,
+    busy: Iterable[str],
+    sweeps: int,
+    ticks: int,
+    interval: float,
+    on_record: Callable[[Record], None],
 ) -> None:
-    """In one call, `sweeps` times: list every pane, then `ticks` times capture those that just had output."""
+    """In one call, `sweeps` times: list every pane, then `ticks` times capture `busy` and name the active."""
     parser = RecordParser()
     listed = False
 
@@ -61,7 +65,7 @@ async def sweep(
             listed = listed or isinstance(record, Listing)
             on_record(record)
 
-    script = "\n".join([_sweep_script(ticks, interval)] * sweeps)
+    script = "\n".join([_sweep_script(busy, ticks, interval)] * sweeps)
     finished = await tmux.script(script, patience=PATIENCE + interval, on_output=on_output)
     if not listed:
         await tmux.version()

@@ -38,7 +38,7 @@ FRAME_FORMAT = _format("frame", "%s", *_fields(_PANE_WORDS, _PANE_TEXTS))
 PLACE_FORMAT = _format("place", *_fields(_PLACE_WORDS, "session_name"), *_fields(_PANE_WORDS))
 CLIENT_FORMAT = _format("client", *_fields("client_created client_activity"))
 LISTED_FORMAT = _format("listed", "%s", *_fields("pid start_time"))
-TICK_FORMAT = _format("tick")
+TICK_FORMAT = _format("tick")  # follows the ids of the active panes
 
 
 class Frame(Struct, frozen=True):
@@ -126,8 +126,10 @@ class Listing(NamedTuple):
     typed_ago: int | None  # seconds since a key was pressed at any attached client
 
 
-class Tick:
+class Tick(NamedTuple):
     """The end of one round of captures."""
+
+    active: frozenset[str]  # the panes that have just had output
 
 
 Record = RawFrame | Listing | Tick
@@ -153,7 +155,7 @@ class RecordParser:
         for text in complete.split(_CLOSE):
             capture, _, trailer = text.rpartition(_OPEN)
             kind, _, fields = trailer.partition(_NEXT)
-            if record := self._record(kind, fields, capture):
+            if (record := self._record(kind, fields, capture)) is not None:
                 yield record
 
     def _record(self, kind: bytes, fields: bytes, capture: bytes) -> Record | None:
@@ -182,5 +184,5 @@ class RecordParser:
             self._places, self._headers, self._typed = [], {}, []
             return listing
         elif kind == b"tick":
-            return Tick()
+            return Tick(frozenset(capture.decode(errors="replace").split()))
         return None

@@ -24,8 +24,10 @@ UNWATCHED_TICK = 1.0
 TICK_PER_PANE = 0.001
 # For what a listing cannot reveal, such as one silent command following another.
 SWEEPS_PER_FULL_CAPTURE = 20
-# Starting a tmux client costs as much as a quiet sweep does.
-SWEEPS_PER_CALL = 4
+# Starting a tmux client costs as much as a quiet sweep does. But a pane that gets busy in the middle of a call
+# costs a client at each tick until the next, so calls are shorter while ticks are fast.
+WATCHED_SWEEPS_PER_CALL = 2
+UNWATCHED_SWEEPS_PER_CALL = 4
 RETRY_SECONDS = 1.0
 DEAD_CARD_SECONDS = 3600
 # A sweep's frame may have been taken just before a direct look, and arrive just after it.
@@ -58,6 +60,8 @@ class Follower:
         self._server_id = ""
         self._places: dict[str, Place] = {}
         self._active: set[str] = set()
+        self._busy: frozenset[str] = frozenset()
+        self._in_call: frozenset[str] = frozenset()  # the panes that the running call captures
         self._owed: set[str] = set()
         self._unchecked: dict[str, bytes] | None = None
         self._looked_at: dict[str, float] = {}
@@ -130,12 +134,15 @@ class Follower:
         poll = self._config.poll_seconds
         ticks = math.ceil(round(poll / max(fastest, min(len(self.panes) * TICK_PER_PANE, UNWATCHED_TICK)), 3))
 
+        sweeps = WATCHED_SWEEPS_PER_CALL if self._watched else UNWATCHED_SWEEPS_PER_CALL
+        self._in_call = self._busy.intersection(self.panes)
+
         def on_record(record: Record) -> None:
             if number == self._calls:
                 self._take(record)
 
         try:
-            await sweep(self.tmux, SWEEPS_PER_CALL if self.panes else 1, ticks, poll / ticks, on_record)
+            await sweep(self.tmux, self._in_call, sweeps if self.panes else 1, ticks, poll / ticks, on_record)
             if not self._places:  # with no session, tmux does not wait between ticks
                 await asyncio.sleep(RETRY_SECONDS)
         except VigiloError as error:
@@ -157,6 +164,8 @@ class Follower:
                 self._owed |= self._places.keys()
                 self._repos.clear()
         else:
+            self._busy = record.active
+            self._owed |= record.active - self._in_call
             self._settle(now)
             if (self._owed or self._unchecked is not None) and not self._catching_up.locked():
                 self._tasks.start(self._catch_up())
@@ -228,7 +237,7 @@ class Follower:
                     self._on_change(True)
 
     async def _catch_up(self) -> None:
-        """Capture the panes that the ticks may have missed."""
+        """Capture the panes that the ticks leave out, or may have missed."""
         async with self._catching_up:
             try:
                 if self._owed - self._places.keys():
