@@ -105,7 +105,9 @@ async def test_sweeps_leak_no_memory_in_the_tmux_server(tmux):
         await sweep(Tmux(socket=tmux.socket), busy, 4, 25, 0, records.append)
         sizes.append(process.memory_info().rss)
     assert len(records) == 4 * (1 + 25 * 4)
-    assert sizes[-1] - sizes[9] < 1_000_000  # 200 bytes for each tick
+    # tmux 3.2 loses some 35 bytes on any command at all.
+    bytes_per_tick = 600 if tmux("-V").startswith("tmux 3.2") else 150
+    assert sizes[-1] - sizes[9] < 5000 * bytes_per_tick
 
 
 async def test_waking_from_sleep_raises_no_alert(tmux, server):
