@@ -149,11 +149,10 @@ async def test_a_quiet_box_costs_no_call_but_its_sweeps(tmux, box):
     box.tmux.session("shell")
     async with watching(tmux, box, poll=1) as server:
         await server.card("shell")
-        settled = box.calls + 3
-        await eventually(lambda: box.calls >= settled)
-        began = time.monotonic()
-        await eventually(lambda: box.calls >= settled + 5)
-        assert time.monotonic() - began > 4  # five sweeps cannot take less
+        await asyncio.sleep(4)  # for this long, the shell's first prompt counts as recent output
+        settled, began = box.calls, time.monotonic()
+        await eventually(lambda: box.calls >= settled + 3, 60)
+        assert time.monotonic() - began > 3  # more than a sweep for each call
 
 
 @pytest.mark.parametrize(

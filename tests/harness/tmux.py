@@ -26,7 +26,10 @@ class TmuxServer:
     def session(self, name, *command, size=(80, 24), folder=None):
         """Start a session, by default a shell, and return the id of its pane."""
         place = ("-x", size[0], "-y", size[1], "-c", folder or self.folder)
-        return self("new-session", "-d", "-P", "-F", "#{pane_id}", "-s", name, *place, *(command or SHELL))
+        create = ("new-session", "-d", "-P", "-F", "#{pane_id}", "-s", name, *place, *(command or SHELL))
+        if self("-V").startswith("tmux 3.2"):  # which ignores the size of a detached session
+            create += (";", "resize-window", *place[:4], ";", "set", "-wu", "window-size")
+        return self(*create)
 
     def agent(self, name, prompt=None, **options):
         return ScriptedAgent(self, name, prompt, **options)
