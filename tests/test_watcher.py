@@ -273,3 +273,17 @@ async def test_a_server_that_stays_without_sessions_is_asked_at_leisure(tmux, se
     before, started = len(tmux("show", "-gqv", "@sweeps")), time.monotonic()
     await asyncio.sleep(3)
     assert 0 < before <= len(tmux("show", "-gqv", "@sweeps")) <= before + 5 + time.monotonic() - started
+
+
+async def test_a_folder_that_hangs_hides_no_question(home, tmux, server):
+    (folder := home / "hung").mkdir()
+    os.mkfifo(folder / ".git")  # opening it blocks, as a dead network mount does
+    try:
+        tmux.session("stuck", folder=folder)
+        await server.card("stuck")
+        tmux.agent("a", "run both scripts")
+        await server.question("a", "npm run lint")
+    finally:
+        release = os.open(folder / ".git", os.O_RDWR)
+        (folder / ".git").unlink()
+        os.close(release)

@@ -29,6 +29,8 @@ SWEEPS_PER_FULL_CAPTURE = 20
 WATCHED_SWEEPS_PER_CALL = 2
 UNWATCHED_SWEEPS_PER_CALL = 4
 RETRY_SECONDS = 1.0
+# A folder on a dead network mount never answers, and captures must not wait for it.
+FOLDER_SECONDS = 2.0
 DEAD_CARD_SECONDS = 3600
 # A sweep's frame may have been taken just before a direct look, and arrive just after it.
 OVERTAKEN_SECONDS = 0.15
@@ -66,6 +68,7 @@ class Follower:
         self._unchecked: dict[str, bytes] | None = None
         self._looked_at: dict[str, float] = {}
         self._repos: dict[str, str | None] = {}
+        self._repo_search: asyncio.Task[None] | None = None
 
     def shown(self) -> list[Pane]:
         """The panes that have a card, each given its name."""
@@ -260,14 +263,19 @@ class Follower:
 
     async def _find_repos(self) -> None:
         if unknown := {pane.frame.path for pane in self.panes.values()} - self._repos.keys():
-            if self.tmux.box is None:
-                self._repos |= await asyncio.to_thread(lambda: {path: repo_name(path) for path in unknown})
-            else:
+            if self.tmux.box is not None:
                 self._repos |= await find_repos(self.tmux, unknown)
+            elif self._repo_search is None or self._repo_search.done():
+                self._repo_search = self._tasks.start(self._search_folders(unknown))
+                await asyncio.wait([self._repo_search], timeout=FOLDER_SECONDS)
         for pane in self.panes.values():
             if (repo := self._repos.get(pane.frame.path, pane.repo)) != pane.repo and pane.frame.path:
                 pane.repo = repo
                 self._on_change(False)
+
+    async def _search_folders(self, folders: set[str]) -> None:
+        found = await asyncio.to_thread(lambda: {folder: repo_name(folder) for folder in folders})
+        self._repos |= found
 
     def _remove(self, pane_ids: Iterable[str]) -> None:
         for pane_id in list(pane_ids):
