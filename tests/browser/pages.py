@@ -17,11 +17,11 @@ _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
 
 
 @asynccontextmanager
-async def chromium():
+async def chromium(*flags):
     path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     assert path, "the browser tests need chromium on PATH"
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=path)
+        browser = await playwright.chromium.launch(executable_path=path, args=flags)
         try:
             yield browser
         finally:

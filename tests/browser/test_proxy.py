@@ -1,11 +1,9 @@
 """Chromium on the far side of a TLS proxy that behaves as `tailscale serve` does."""
 
-import shutil
-
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
-from tests.browser.pages import allow_errors, card, option
+from tests.browser.pages import allow_errors, card, chromium, option
 from tests.browser.test_terminal import rows, send, zoom
 from tests.harness.server import Server
 from tests.harness.waiting import eventually
@@ -19,16 +17,8 @@ __all__ = ["box", "proxy"]
 async def browser():
     """It finds the made-up tailnet name on loopback, and no other name at all."""
     names = f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    async with async_playwright() as playwright:
-        launched = await playwright.chromium.launch(
-            executable_path=chromium_path(), args=[names, "--no-proxy-server", "--ignore-certificate-errors"]
-        )
+    async with chromium(names, "--no-proxy-server", "--ignore-certificate-errors") as launched:
         yield launched
-        await launched.close()
-
-
-def chromium_path():
-    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))))
 
 
 @pytest.fixture
