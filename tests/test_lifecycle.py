@@ -123,9 +123,20 @@ async def test_a_program_is_found_on_the_path_that_tmux_was_started_with(place):
 
 async def test_a_program_that_fails_at_once_leaves_its_complaint(place):
     client, tmux = place
-    pane = await start_session(client, "broken", "~", ["sh", "-c", "echo; echo no such flag; exit 2"])
-    await eventually(lambda: tmux.value(pane, "pane_dead") == "1")
-    assert "no such flag" in tmux.screen(pane)
+    fail = ["sh", "-c", "echo; echo no such flag; exit 2"]
+    panes = [await start_session(client, f"broken-{number}", "~", fail) for number in range(20)]
+    await eventually(lambda: all(tmux.value(pane, "pane_dead") == "1" for pane in panes))
+    assert all("no such flag" in tmux.screen(pane) for pane in panes)
+
+
+async def test_a_program_is_the_panes_command_and_outlives_a_ctrl_z(place):
+    client, tmux = place
+    pane = await start_session(client, "upper", "~", ["tr", "a-z", "A-Z"])
+    await eventually(lambda: tmux.value(pane, "pane_current_command") == "tr")
+    tmux("send-keys", "-t", pane, "C-z")
+    await tmux.shows(pane, "^Z")
+    tmux.type(pane, "still here")
+    await tmux.shows(pane, "STILL HERE")
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,13 @@ SIZE = ("-x", "80", "-y", "40")
 START_SECONDS = 20
 # What a server that systemd starts for us needs in order to find its socket and speak the right language.
 _HANDED_ON = ("TMUX_TMPDIR", "LANG", "LC_ALL", "LC_CTYPE", "SHELL", "XDG_CONFIG_HOME")
+# tmux closes a pane's terminal as soon as its process exits, and loses any output that it has not read yet.
+# So a failure lingers. With -m the program is the pane's foreground command, and is resumed after a Ctrl-Z.
+_KEEP_LAST_WORDS = """"$@"; status=$?
+while kill -0 %1 2>/dev/null; do fg %1 >/dev/null; status=$?; done
+[ "$status" = 0 ] || sleep 0.5
+exit "$status"
+"""
 
 
 def session_name(text: str) -> str:
@@ -80,8 +87,9 @@ async def start_session(
     draft = _unlisted_name()
     target = f"={draft}:"
     variables = [word for key, value in environment.items() for word in ("-e", f"{key}={value}")]
-    # tmux gives a command of one word to the shell, and any command the PATH of its client.
-    program = ["env", f"PATH={environment.get('PATH', path)}", *argv] if argv else []
+    # tmux gives a command the PATH of its client.
+    with_path = ("env", f"PATH={environment.get('PATH', path)}", *argv)
+    program = ("/bin/sh", "-mc", _KEEP_LAST_WORDS, "sh", *with_path) if argv else ()
     settings = {**({"remain-on-exit": "failed"} if argv else {}), **(options or {})}
     place = ("-s", draft, *SIZE, "-c", _unformatted(folder))
     create = _line(("new-session", "-d", "-P", "-F", "#{pane_id}", *place, *variables, "--", *program))
