@@ -25,8 +25,11 @@ async def test_a_question_that_began_above_the_page_is_shown_before_it_is_answer
     await option(page, "billing", 1).evaluate("(button) => button.scrollIntoView()")
     tmux("send-keys", "-t", agent.pane, "1")
     await expect(page.locator(".subject:not(:empty)")).to_contain_text("npm run deploy")
+    await expect(option(page, "billing", 1)).to_be_enabled()
+    box = await option(page, "billing", 1).bounding_box()
 
-    await option(page, "billing", 1).tap()
+    # A locator's own tap scrolls while it waits, which would bring the subject into view.
+    await page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
     await expect(page.locator(".toast")).to_contain_text("began out of view")
     await expect(page.get_by_text("npm run deploy", exact=True).last).to_be_in_viewport()
