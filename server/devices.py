@@ -6,6 +6,7 @@ import secrets
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,6 +21,8 @@ MOST_OPEN_CODES = 5
 UNUSED_SECONDS = 90 * 86400
 # Use is recorded this coarsely, so that requests do not write to disk.
 USE_STEP_SECONDS = 3600
+# A device's token has no dot in it.
+WORKER_TOKEN_PREFIX = "run."
 # Crockford's alphabet: the letters that pass for digits are read as those digits.
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _AS_TYPED = str.maketrans("ILO", "110", "- \t\r\n")
@@ -32,6 +35,14 @@ class Device(Struct, frozen=True):
     login: str | None  # the tailnet login that it was paired under
     created: int
     last_used: int
+
+
+class Actor(NamedTuple):
+    """Who is asking: a person on some device, or the worker of one run of a task."""
+
+    name: str
+    run: int | None = None
+    task: str | None = None
 
 
 def token_hash(token: str) -> str:

@@ -1,10 +1,10 @@
 """The parts of a running server, and the values that it shares with every open sheet."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar, cast
 
 from vigilo.config import Config
-from vigilo.devices import Devices
+from vigilo.devices import Actor, Devices
 from vigilo.patterns_file import PatternsFile
 from vigilo.receipts import Receipts
 from vigilo.replying.replier import Replier
@@ -32,6 +32,12 @@ class Hub:
         self.tailnet_url: str | None = None
         self.touched_at = float("-inf")  # when a visible sheet was last touched, on the monotonic clock
         self.sheets_changed: set[Callable[[bool], None]] = set()
+        self.identify_worker: Callable[[str], Awaitable[Actor]] | None = None
+        self.problem_sources: list[Callable[[], str | None]] = [
+            lambda: self.watcher.patterns.problem,
+            lambda: store.problem,
+            lambda: self.receipts.problem,
+        ]
         self._topics: dict[str, object] = {}
         self._parts: dict[type, object] = {}
 
@@ -41,9 +47,13 @@ class Hub:
         url = self.config.public_url or self.tailnet_url or self.local_url
         return url and f"{url.rstrip('/')}/"
 
+    @property
+    def local_tmux(self) -> Tmux:
+        """The first server on this machine."""
+        return next(tmux for tmux in self.watcher.followers if tmux.box is None)
+
     def problems(self) -> list[str]:
-        found = self.watcher.patterns.problem, self.store.problem, self.receipts.problem
-        return [problem for problem in found if problem]
+        return [problem for source in self.problem_sources if (problem := source())]
 
     def topics(self) -> dict[str, object]:
         servers = [follower.status for follower in self.watcher.followers.values()]

@@ -51,20 +51,24 @@ def private_folder(folder: Path) -> Path:
     return folder
 
 
-def write_private(path: Path, content: bytes) -> None:
+def make_durable(path: Path) -> None:
+    """Wait until a file's content, or a folder's list of names, is on disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def write_private(path: Path, content: bytes, mode: int = 0o600) -> None:
     """Replace `path` whole or not at all, readable by this user alone, and durably."""
     draft = path.with_name(f".{path.name}.new")
     try:
-        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+        make_durable(draft)
         draft.replace(path)
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        make_durable(path.parent)
     except OSError as error:
         message = f"Cannot write {path}: {error.strerror}. Free some space or fix the folder, then try again."
         raise VigiloError("storage", message, 507) from error

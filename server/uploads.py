@@ -7,6 +7,10 @@ import secrets
 import time
 from collections.abc import AsyncIterable, AsyncIterator, Iterable
 from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from vigilo.errors import VigiloError
 from vigilo.paths import private_folder
@@ -34,9 +38,30 @@ find "$folder" -type f -name 'upload-*'
 """
 
 
+class FileName(Struct, frozen=True):
+    name: Annotated[str, Meta(max_length=1000)] = ""
+
+
 def check_size(size: int) -> None:
     if size > SIZE_LIMIT:
         raise VigiloError("too_long", "The file is over 25 MB. Send a smaller one.", 413)
+
+
+async def receive_file(folder: Path, original_name: str, content: AsyncIterable[bytes]) -> Path:
+    """Store `content` privately on this machine, whole or not at all."""
+    path = private_folder(folder) / _generated_name(original_name)
+    try:
+        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            async for chunk in _limited(content):
+                await asyncio.to_thread(file.write, chunk)
+    except BaseException as error:
+        path.unlink(missing_ok=True)
+        if isinstance(error, OSError) and not isinstance(error, ConnectionError):
+            raise VigiloError(
+                "storage", f"Cannot store the file in {folder}: {error.strerror}.", 507
+            ) from None
+        raise
+    return path
 
 
 class Uploads:
@@ -46,11 +71,10 @@ class Uploads:
         self._boxes = store.section("boxes_with_uploads", frozenset[str], frozenset())
 
     async def store(self, tmux: Tmux, original_name: str, content: AsyncIterable[bytes]) -> str:
-        """The path of the new file. Of its original name, only a plain extension is kept."""
-        extension = re.search(r"\.[a-z0-9]{1,10}\Z", original_name.lower())
-        name = f"upload-{secrets.token_hex(6)}{extension[0] if extension else ''}"
+        """The path of the new file."""
         if tmux.box is None:
-            return await self._store_here(name, _limited(content))
+            return str(await receive_file(self._folder, original_name, content))
+        name = _generated_name(original_name)
         data = b"".join([chunk async for chunk in _limited(content)])
         patience = BOX_SECONDS + len(data) / SLOWEST_BYTES_PER_SECOND
         try:
@@ -68,21 +92,6 @@ class Uploads:
         holding = [tmux for tmux in servers if tmux.box and tmux.label in self._boxes.value]
         await asyncio.gather(*map(self._expire_on_box, holding))
 
-    async def _store_here(self, name: str, content: AsyncIterable[bytes]) -> str:
-        path = private_folder(self._folder) / name
-        try:
-            with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                async for chunk in content:
-                    await asyncio.to_thread(file.write, chunk)
-        except BaseException as error:
-            path.unlink(missing_ok=True)
-            if isinstance(error, OSError) and not isinstance(error, ConnectionError):
-                raise VigiloError(
-                    "storage", f"Cannot store the file in {path.parent}: {error.strerror}.", 507
-                ) from None
-            raise
-        return str(path)
-
     def _expire_here(self) -> None:
         for path in self._folder.glob("upload-*"):
             with suppress(OSError):
@@ -94,6 +103,12 @@ class Uploads:
             finished = await tmux.shell(_EXPIRE_ON_BOX)
             if not finished.status and not finished.output:
                 await self._boxes.update(lambda boxes: boxes - {tmux.label})
+
+
+def _generated_name(original_name: str) -> str:
+    """Of the original, only a plain extension is kept."""
+    extension = re.search(r"\.[a-z0-9]{1,10}\Z", original_name.lower())
+    return f"upload-{secrets.token_hex(6)}{extension[0] if extension else ''}"
 
 
 async def _limited(content: AsyncIterable[bytes]) -> AsyncIterator[bytes]:

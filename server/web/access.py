@@ -2,7 +2,7 @@
 
 import asyncio
 import hmac
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import suppress
 
 from aiohttp import WSCloseCode, WSMsgType, web
@@ -10,11 +10,11 @@ from aiohttp.typedefs import Handler, Middleware
 from msgspec import Struct
 
 from vigilo import paths
-from vigilo.devices import Device, token_hash, unpaired
+from vigilo.devices import WORKER_TOKEN_PREFIX, Actor, Device, token_hash, unpaired
 from vigilo.errors import VigiloError
 from vigilo.hub import Hub
 from vigilo.web.origins import LOGIN_HEADER, admit, from_this_box
-from vigilo.web.routing import DEVICE, HELLO, HUB, SOCKET, Route, decode
+from vigilo.web.routing import DEVICE, HELLO, HUB, SOCKET, WORKER, Route, decode
 
 PAIRING_PATH = "/api/pair"
 STATIC_ROUTE = "static"
@@ -39,9 +39,10 @@ def tailnet_login(request: web.Request) -> str | None:
 
 
 class Access:
-    def __init__(self, hub: Hub, sockets: Mapping[str, Route]) -> None:
+    def __init__(self, hub: Hub, routes: Sequence[Route]) -> None:
         self._hub = hub
-        self._socket_routes = sockets
+        self._socket_routes = {route.path: route for route in routes if route.socket}
+        self._worker_routes = {(route.method, route.path) for route in routes if route.for_workers}
         self._open: dict[asyncio.Task[web.StreamResponse], tuple[str, web.WebSocketResponse]] = {}
         self._cli_socket = str(paths.cli_socket())
         hub.devices.on_revoke.append(self._revoked)
@@ -57,9 +58,11 @@ class Access:
                 return await self._guard_socket(request, handler, self._socket_routes[path])
             if path != PAIRING_PATH and (resource is None or resource.name != STATIC_ROUTE):
                 scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-                request[DEVICE] = await self._authenticate(
-                    request, token if scheme.lower() == "bearer" else ""
-                )
+                token = token if scheme.lower() == "bearer" else ""
+                if token.startswith(WORKER_TOKEN_PREFIX) and self._on_cli_socket(request):
+                    request[WORKER] = await self._identify_worker((request.method, path), token)
+                else:
+                    request[DEVICE] = await self._authenticate(request, token)
             if path in self._socket_routes:
                 raise VigiloError("not_a_socket", "Open this route as a WebSocket.")
             return await handler(request)
@@ -69,8 +72,16 @@ class Access:
     async def close_sockets(self, _: web.Application) -> None:
         await self._close(None, WSCloseCode.GOING_AWAY)
 
+    def _on_cli_socket(self, request: web.Request) -> bool:
+        return bool(request.get_extra_info("sockname") == self._cli_socket)
+
+    async def _identify_worker(self, route: tuple[str, str], token: str) -> Actor:
+        if route not in self._worker_routes or self._hub.identify_worker is None:
+            raise VigiloError("person_only", "Only a person can do this, and this is a task's worker.", 403)
+        return await self._hub.identify_worker(token)
+
     async def _authenticate(self, request: web.Request, token: str) -> Device:
-        if request.get_extra_info("sockname") == self._cli_socket and hmac.compare_digest(
+        if self._on_cli_socket(request) and hmac.compare_digest(
             token_hash(token), token_hash(self._hub.cli_token)
         ):
             return CLI_DEVICE

@@ -28,7 +28,7 @@ def route_modules() -> list[Routes]:
 
 def make_app(hub: Hub) -> web.Application:
     declared = [route for module in route_modules() for route in module.routes]
-    access = Access(hub, {route.path: route for route in declared if route.socket})
+    access = Access(hub, declared)
     static = StaticFiles()
     app = web.Application(middlewares=[_as_json_errors, access.middleware])
     app[HUB] = hub

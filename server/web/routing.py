@@ -1,22 +1,24 @@
 """Declaring routes. A handler's annotations validate its body and describe it in the OpenAPI document."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, get_type_hints
 
 import msgspec
 from aiohttp import web
 
-from vigilo.devices import Device
+from vigilo.devices import Actor, Device
 from vigilo.errors import VigiloError
 from vigilo.hub import Hub
+from vigilo.uploads import check_size
 from vigilo.watching.pane import Pane
 
 BODY_LIMIT = 64 * 1024
 
 HUB = web.AppKey("hub", Hub)
 DEVICE = web.RequestKey("device", Device)
+WORKER = web.RequestKey("worker", Actor)
 SOCKET = web.RequestKey("socket", web.WebSocketResponse)
 HELLO = web.RequestKey("hello", str)
 
@@ -37,12 +39,22 @@ class Call:
         return self.request[DEVICE]
 
     @property
+    def actor(self) -> Actor:
+        return self.request.get(WORKER) or Actor(self.device.name)
+
+    @property
     def id(self) -> str:
         return self.request.match_info["id"]
 
     @property
     def pane(self) -> Pane:
         return self.hub.watcher.pane(self.id)
+
+    def file(self) -> AsyncIterator[bytes]:
+        if self.request.content_type == "multipart/form-data":
+            raise VigiloError("bad_request", "Send the file itself as the body, not a form.", 415)
+        check_size(self.request.content_length or 0)
+        return self.request.content.iter_any()
 
 
 @dataclass(frozen=True)
@@ -52,6 +64,8 @@ class Route:
     handler: Callable[..., Awaitable[object]]
     socket: bool = False
     body_limit: int = BODY_LIMIT
+    for_workers: bool = False  # the credential of a task's worker opens no other route
+    takes_file: bool = False
     hints: dict[str, Any] = field(default_factory=dict)
 
     async def handle(self, request: web.Request) -> web.StreamResponse:
@@ -59,10 +73,13 @@ class Route:
         if self.socket:
             await self.handler(call, request[SOCKET], decode(request[HELLO], self.hints["hello"]))
             return request[SOCKET]
+        arguments = {}
+        if "query" in self.hints:
+            with _as_bad_request():
+                arguments["query"] = msgspec.convert(dict(request.query), self.hints["query"], strict=False)
         if "body" in self.hints:
-            result = await self.handler(call, decode(await self._read(request), self.hints["body"]))
-        else:
-            result = await self.handler(call)
+            arguments["body"] = decode(await self._read(request), self.hints["body"])
+        result = await self.handler(call, **arguments)
         return result if isinstance(result, web.StreamResponse) else json_response(result or {})
 
     async def _read(self, request: web.Request) -> bytes:
@@ -77,35 +94,51 @@ class Route:
 class Routes:
     """The routes of one module in `web/routes`, where the app finds them under the name `routes`.
 
-    An HTTP handler takes a Call and, if it has one, a `body`; it returns a Struct or None. A WebSocket
-    handler takes the Call, the open socket and `hello`, its first message.
+    An HTTP handler takes a Call, and a `query` or `body` if it has one; it returns a Struct or None. A
+    WebSocket handler takes the Call, the open socket and `hello`, its first message.
     """
 
     def __init__(self) -> None:
         self.routes: list[Route] = []
         self.services: list[Callable[[Hub], AbstractAsyncContextManager[None]]] = []
 
-    def http(self, method: str, path: str, *, body_limit: int = BODY_LIMIT) -> Callable[[Handler], Handler]:
-        return self._adder(method, path, False, body_limit)
+    def http(
+        self,
+        method: str,
+        path: str,
+        *,
+        body_limit: int = BODY_LIMIT,
+        for_workers: bool = False,
+        takes_file: bool = False,
+    ) -> Callable[[Handler], Handler]:
+        return self._adder(
+            method, path, body_limit=body_limit, for_workers=for_workers, takes_file=takes_file
+        )
 
     def socket(self, path: str, *, message_limit: int = BODY_LIMIT) -> Callable[[Handler], Handler]:
-        return self._adder("GET", path, True, message_limit)
+        return self._adder("GET", path, socket=True, body_limit=message_limit)
 
     def service(self, lifetime: Callable[[Hub], AsyncIterator[None]]) -> None:
         """Runs up to its `yield` before the first request, and from there on at shutdown."""
         self.services.append(asynccontextmanager(lifetime))
 
-    def _adder(self, method: str, path: str, socket: bool, limit: int) -> Callable[[Handler], Handler]:
+    def _adder(self, method: str, path: str, **traits: Any) -> Callable[[Handler], Handler]:
         def add(handler: Handler) -> Handler:
-            self.routes.append(Route(method, path, handler, socket, limit, get_type_hints(handler)))
+            self.routes.append(Route(method, path, handler, hints=get_type_hints(handler), **traits))
             return handler
 
         return add
 
 
 def decode(data: bytes | str, kind: type[Body]) -> Body:
-    try:
+    with _as_bad_request():
         return msgspec.json.decode(data, type=kind)
+
+
+@contextmanager
+def _as_bad_request() -> Iterator[None]:
+    try:
+        yield
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise VigiloError("bad_request", f"The request is not as expected: {error}.") from None
 

@@ -23,6 +23,10 @@ class Choices(Struct):
     box: bool  # whether these are on another machine
 
 
+class Where(Struct):
+    server: str | None = None
+
+
 class Rename(Struct, forbid_unknown_fields=True):
     name: str
 
@@ -42,10 +46,10 @@ async def provide_sessions(hub: Hub) -> AsyncIterator[None]:
 
 
 @routes.http("GET", "/api/profiles")
-async def list_profiles(call: Call) -> Choices:
-    """What can be started, and the recent folders, on the first server or the one named by `?server=`."""
+async def list_profiles(call: Call, query: Where) -> Choices:
+    """What can be started, and the recent folders, on the first server or the one named by `server`."""
     sessions = call.hub.get(Sessions)
-    tmux = sessions.server(call.request.query.get("server"))
+    tmux = sessions.server(query.server)
     profiles = await offered_profiles(call.hub.config, tmux)
     views = [ProfileView(name, takes_prompt(command)) for name, command in profiles.items()]
     return Choices(views, sessions.folders(tmux), tmux.box is not None)

@@ -47,7 +47,8 @@ def document() -> dict[str, Any]:
             "parameters": [
                 {"name": name, "in": "path", "required": True, "schema": {"type": "string", "minLength": 1}}
                 for name in re.findall(r"{(\w+)}", route.path)
-            ],
+            ]
+            + _query_parameters(route.hints.get("query", Empty)),
             "responses": {
                 "200": {"description": "Done", "content": content[_result(route)]},
                 "default": {"description": "What happened and what to do", "content": content[Error]},
@@ -56,6 +57,9 @@ def document() -> dict[str, Any]:
         }
         if "body" in route.hints:
             operation["requestBody"] = {"required": True, "content": content[route.hints["body"]]}
+        if route.takes_file:
+            file = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+            operation["requestBody"] = {"required": True, "content": file}
     return {
         "openapi": "3.1.0",
         "info": {"title": "vigilō", "version": version("vigilo-tmux")},
@@ -65,6 +69,12 @@ def document() -> dict[str, Any]:
             "securitySchemes": {"device": {"type": "http", "scheme": "bearer"}},
         },
     }
+
+
+def _query_parameters(kind: type) -> list[dict[str, Any]]:
+    _, components = msgspec.json.schema_components([kind])
+    fields = components[kind.__name__]["properties"]
+    return [{"name": name, "in": "query", "schema": schema} for name, schema in fields.items()]
 
 
 def _result(route: Route) -> Any:

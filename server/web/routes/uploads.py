@@ -4,10 +4,9 @@ from collections.abc import AsyncIterator
 
 from msgspec import Struct
 
-from vigilo.errors import VigiloError
 from vigilo.hub import Hub
 from vigilo.receipts import Receipt
-from vigilo.uploads import Uploads, check_size
+from vigilo.uploads import FileName, Uploads
 from vigilo.web.routing import Call, Routes
 
 EXPIRY_STEP_SECONDS = 3600
@@ -32,14 +31,10 @@ async def keep_uploads(hub: Hub) -> AsyncIterator[None]:
     yield
 
 
-@routes.http("POST", "/api/sessions/{id}/uploads")
-async def upload(call: Call) -> Uploaded:
-    """Store the body as a file where this session runs, with the extension of `?name=`. Nothing is typed."""
-    request, pane = call.request, call.pane
+@routes.http("POST", "/api/sessions/{id}/uploads", takes_file=True)
+async def upload(call: Call, query: FileName) -> Uploaded:
+    """Store the body as a file where this session runs, with the extension of `name`. Nothing is typed."""
+    pane = call.pane
     with call.hub.receipts.recording(Receipt.about(call.device, pane, "upload")):
-        if request.content_type == "multipart/form-data":
-            raise VigiloError("bad_request", "Send the file itself as the body, not a form.", 415)
-        check_size(request.content_length or 0)
-        name = request.query.get("name", "")
-        path = await call.hub.get(Uploads).store(pane.tmux, name, request.content.iter_any())
+        path = await call.hub.get(Uploads).store(pane.tmux, query.name, call.file())
     return Uploaded(path, shlex.quote(path))
