@@ -12,6 +12,7 @@ from vigilo.errors import VigiloError
 from vigilo.paths import config_folder
 
 Word = Annotated[str, Meta(min_length=1)]
+Cap = Annotated[int, Meta(ge=0)]
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,6 +30,16 @@ class Box(Settings, frozen=True):
 
 class Profile(Settings, frozen=True):
     command: Annotated[tuple[str, ...], Meta(min_length=1)]
+    max_running: Cap | None = None  # of the board's workers
+
+
+class Policy(Settings, frozen=True):
+    """When the board may start a task."""
+
+    max_running: Cap = 2
+    max_per_profile: Cap = 2
+    starts_per_hour: Annotated[int, Meta(ge=1)] = 20
+    quota_ceiling: Annotated[float, Meta(ge=0, le=1)] = 0.9
 
 
 class Config(Settings, frozen=True):
@@ -42,6 +53,7 @@ class Config(Settings, frozen=True):
     clients: dict[str, tuple[Word, ...]] = {}
     boxes: dict[str, Box] = {}
     profiles: dict[str, Profile] = {}
+    board: Policy = Policy()
 
     def client_of(self, session_name: str) -> str | None:
         for client, globs in self.clients.items():

@@ -48,6 +48,11 @@ def takes_prompt(command: Sequence[str]) -> bool:
     return any(PROMPT in argument for argument in command[1:])
 
 
+def can_work(config: Config, profile: str) -> bool:
+    """A person's own profile may fetch its task by itself, which the built-in ones do not."""
+    return profile in config.profiles or takes_prompt(all_profiles(config).get(profile, ()))
+
+
 def profile_argv(config: Config, name: str, prompt: str = "") -> list[str]:
     """The profile's arguments with `prompt` in its place. Without one, those that would hold it are left out."""
     profiles = all_profiles(config)

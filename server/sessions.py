@@ -2,7 +2,6 @@
 
 from collections import Counter
 from contextlib import suppress
-from itertools import count
 from pathlib import PurePosixPath
 from typing import Annotated, Literal
 
@@ -138,7 +137,4 @@ async def _places(pane: Pane) -> list[Place]:
 
 async def _free_name(tmux: Tmux, folder: str) -> str:
     words = "".join(filter(str.isprintable, PurePosixPath(folder).name)).strip()
-    base = lifecycle.session_name(words[:LONGEST_DEFAULT_NAME] or "session")
-    taken = await lifecycle.session_names(tmux)
-    names = (base if number == 1 else f"{base}-{number}" for number in count(1))
-    return next(name for name in names if name not in taken)
+    return await lifecycle.free_name(tmux, words[:LONGEST_DEFAULT_NAME] or "session")

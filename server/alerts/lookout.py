@@ -1,6 +1,6 @@
 """Feeding what the watcher knows of one tmux server to its `Transitions`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from time import monotonic
 
 from vigilo.alerts.model import NEVER, Alert, Known, Need, Sighting
@@ -13,13 +13,19 @@ from vigilo.watching.pane import Pane
 
 class Lookout:
     def __init__(
-        self, follower: Follower, known: Mapping[str, Known] | None, tasks: Tasks, wake: Callable[[], None]
+        self,
+        follower: Follower,
+        known: Mapping[str, Known] | None,
+        supervised: Container[str],
+        tasks: Tasks,
+        wake: Callable[[], None],
     ) -> None:
         tmux = follower.tmux
         self.transitions = Transitions(known, tmux.name if tmux.box else None)
         self.due: float | None = None
         self._follower = follower
         self._known = known or {}
+        self._supervised = supervised
         self._tasks = tasks
         self._wake = wake
         self._checked_at = self._failed_at = NEVER
@@ -39,7 +45,8 @@ class Lookout:
         panes = [*follower.panes.values(), *follower.vanished]
         if not transitions.started:
             self._restore_unseen(panes)
-        raised = transitions.observe([sighting(pane) for pane in panes], now, self._checked_at)
+        sightings = [sighting(pane, supervised=pane.id in self._supervised) for pane in panes]
+        raised = transitions.observe(sightings, now, self._checked_at)
         if (checks := transitions.checks_due()) and not self._checking:
             due = max(min(checks), self._failed_at + RETRY_SECONDS)
             if due <= now:
@@ -68,12 +75,14 @@ class Lookout:
                 pane.settling.unseen = True
 
 
-def sighting(pane: Pane) -> Sighting:
+def sighting(pane: Pane, *, supervised: bool = False) -> Sighting:
     state, settling = pane.state, pane.settling
     need: Need | None = None
     content = ""
     occurrence: object = settling.since
-    if state == "ask":
+    if pane.ending or (supervised and (pane.vanished_at is not None or pane.frame.facts.pane_dead)):
+        pass
+    elif state == "ask":
         need, content = "ask", pane.content[0]
         # A reply that changed nothing may have met a second question that looks the same.
         occurrence = pane.content_since, pane.unconfirmed and pane.answered_at

@@ -46,8 +46,11 @@ class Alerts:
         self._memory = self._stored.value
         self._saving: asyncio.Task[None] | None = None
         self._pacing = Pacing()
+        self.supervised: set[str] = set()  # the cards whose pane's end is for the board to report
         self._lookouts = {
-            tmux.label: Lookout(follower, self._memory.known.get(tmux.label), self._tasks, self._woken.set)
+            tmux.label: Lookout(
+                follower, self._memory.known.get(tmux.label), self.supervised, self._tasks, self._woken.set
+            )
             for tmux, follower in hub.watcher.followers.items()
         }
         self._outboxes = {key: Outbox() for key in self._memory.owed}

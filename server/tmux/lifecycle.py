@@ -10,6 +10,7 @@ import secrets
 import unicodedata
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
+from itertools import count
 from pathlib import Path
 
 from vigilo.errors import VigiloError
@@ -57,6 +58,13 @@ async def session_names(tmux: Tmux) -> set[str]:
     return {re.sub(r"\\([\\$])", r"\1", name) for name in names}
 
 
+async def free_name(tmux: Tmux, wanted: str) -> str:
+    """`wanted`, with a number after it if a session has that name."""
+    base, taken = session_name(wanted), await session_names(tmux)
+    names = (base if number == 1 else f"{base}-{number}" for number in count(1))
+    return next(name for name in names if name not in taken)
+
+
 async def start_session(
     tmux: Tmux,
     name: str,
@@ -68,8 +76,8 @@ async def start_session(
 ) -> str:
     """Start `argv`, or else the person's shell, in a new session, and return the id of its pane.
 
-    The pane has its `options`, such as `@task`, before anything can list it. If `argv` fails, the pane
-    stays and shows why. A server is started if none runs.
+    The pane has its `options`, such as `@task`, before anything can list it, and later panes of the session
+    do not get its `environment`. If `argv` fails, the pane stays and shows why. A server is started if none runs.
     """
     name, environment = session_name(name), environment or {}
     _check_arguments([*argv, *environment.values(), *(options or {}).values()])
@@ -95,6 +103,7 @@ async def start_session(
     create = _line(("new-session", "-d", "-P", "-F", "#{pane_id}", *place, *variables, "--", *program))
     finish = _line(
         *(("set-option", "-p", "-t", target, "--", key, value) for key, value in settings.items()),
+        *(("set-environment", "-u", "-t", target, "--", key) for key in environment),
         ("rename-session", "-t", target, "--", _unformatted(name)),
         ("display", "-p", "named"),
     )

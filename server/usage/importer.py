@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 class Importer:
     def __init__(self, store: Store, changed: Callable[[], None]) -> None:
         self.windows: list[Window] = []
+        self.loaded = asyncio.Event()  # the logs have been read once
         self._allowed = store.section("usage_folders", tuple[str, ...], ())
         self._path = store.folder / "usage.db"
         self._changed = changed
@@ -72,6 +73,7 @@ class Importer:
         while True:
             self._asked.clear()
             await self._pass(afresh)
+            self.loaded.set()
             with suppress(TimeoutError):
                 async with asyncio.timeout(SCAN_SECONDS if self._allowed.value else None):
                     await self._asked.wait()

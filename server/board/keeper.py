@@ -1,0 +1,107 @@
+"""The way to the database: one thread, one transaction at a time, and no file until something is written."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from typing import TypeVar
+
+from vigilo.board.database import Database
+from vigilo.board.rights import check_current
+from vigilo.board.runs import take_over
+from vigilo.board.tables import BOARD, Tables
+from vigilo.devices import Actor
+from vigilo.errors import VigiloError
+
+RETRY_SECONDS = 2.0
+# After one of these, the file is not touched again.
+_FINAL = ("damaged_board", "newer_board", "not_owner")
+
+Result = TypeVar("Result")
+
+
+class Keeper:
+    def __init__(
+        self, path: Path, on_change: Callable[[Tables], None], on_problem: Callable[[], None]
+    ) -> None:
+        self.path = path
+        self.problem: str | None = None
+        self._on_change = on_change
+        self._on_problem = on_problem
+        self._refusal: VigiloError | None = None
+        self._thread = ThreadPoolExecutor(1, "board")
+        self._database: Database | None = None
+
+    async def do(self, work: Callable[[Tables], Result], actor: Actor = BOARD) -> Result:
+        """Run `work` as one transaction. It may be run twice, so it must touch nothing but the tables."""
+        # What was committed is announced even if the caller has gone.
+        return await asyncio.shield(self._do(work, actor))
+
+    async def insist(self, work: Callable[[Tables], Result]) -> Result:
+        """The same for what must not be lost: it waits for as long as the database refuses."""
+        while True:
+            try:
+                return await self.do(work)
+            except VigiloError:
+                await asyncio.sleep(RETRY_SECONDS)
+
+    async def close(self) -> None:
+        await asyncio.wrap_future(self._thread.submit(self._close))
+        self._thread.shutdown()
+
+    async def _do(self, work: Callable[[Tables], Result], actor: Actor) -> Result:
+        try:
+            result, tables = await asyncio.wrap_future(self._thread.submit(self._in_thread, work, actor))
+        except VigiloError as error:
+            if (error.code == "storage" or error.code in _FINAL) and self.problem != error.message:
+                self.problem = error.message
+                self._on_problem()
+            raise
+        if tables.last_event:
+            self.problem = None
+            self._on_change(tables)
+        return result
+
+    def _in_thread(self, work: Callable[[Tables], Result], actor: Actor) -> tuple[Result, Tables]:
+        if self._refusal:
+            raise VigiloError(self._refusal.code, self._refusal.message, self._refusal.status)
+        try:
+            return self._open_and_do(work, actor)
+        except VigiloError as error:
+            self._refusal = error if error.code in _FINAL else None
+            raise
+
+    def _open_and_do(self, work: Callable[[Tables], Result], actor: Actor) -> tuple[Result, Tables]:
+        if self._database is None:
+            if self.path.exists():
+                self._database = self._taken_over()
+            else:
+                with closing(Database(None)) as blank:
+                    result, tables = _transact(blank, work, actor)
+                if tables.last_event is None:
+                    return result, tables
+                self._database = Database.create(self.path)
+        return _transact(self._database, work, actor)
+
+    def _close(self) -> None:
+        if self._database:
+            self._database.close()
+
+    def _taken_over(self) -> Database:
+        database = Database(self.path)
+        try:
+            _transact(database, take_over, BOARD)
+        except BaseException:
+            database.close()
+            raise
+        self.problem = None
+        return database
+
+
+def _transact(database: Database, work: Callable[[Tables], Result], actor: Actor) -> tuple[Result, Tables]:
+    with database.transaction() as connection:
+        tables = Tables(connection, actor, time.time())
+        check_current(tables)
+        return work(tables), tables

@@ -1,0 +1,140 @@
+"""The life of a run, from the claim on its task until its pane is known to be gone."""
+
+import secrets
+from itertools import starmap
+from typing import NamedTuple
+
+from vigilo.board.model import Outcome, Phase, Task
+from vigilo.board.moves import move
+from vigilo.board.tables import Tables
+from vigilo.devices import WORKER_TOKEN_PREFIX, token_hash
+
+FAILURES_TO_GIVE_UP = 2
+
+
+class Ticket(NamedTuple):
+    """What it takes to start a run. The token is not stored."""
+
+    run: int
+    task: Task
+    profile: str
+    attempt: int
+    mark: str
+    token: str
+
+
+class Claim(NamedTuple):
+    id: int
+    task: str
+    phase: Phase
+    outcome: Outcome | None
+    ended_at: float | None
+    deadline: float | None
+    mark: str
+    socket: str | None
+    server_id: str | None
+    pane_pid: int | None
+    card: str | None
+
+
+def claims(tables: Tables, where: str = "phase != 'released'", *values: object) -> list[Claim]:
+    return list(
+        starmap(Claim, tables.rows(f"SELECT {', '.join(Claim._fields)} FROM runs WHERE {where}", *values))
+    )
+
+
+def claim(tables: Tables, task: Task, profile: str, socket: str | None) -> Ticket:
+    attempt = tables.value("SELECT count(*) + 1 FROM runs WHERE task = ?", task.id)
+    mark, token = secrets.token_hex(12), f"{WORKER_TOKEN_PREFIX}{secrets.token_urlsafe(24)}"
+    move(tables, task, "start", detail={"attempt": attempt, "profile": profile})
+    run = tables.insert(
+        "runs",
+        task=task.id,
+        attempt=attempt,
+        profile=profile,
+        phase="preparing",
+        started_at=tables.now,
+        mark=mark,
+        token_hash=token_hash(token),
+        socket=socket,
+    )
+    return Ticket(run, task, profile, attempt, mark, token)
+
+
+def begin_start(tables: Tables, ticket: Ticket, folder: str) -> bool:
+    """Record that a process may exist from here on, unless the run was stopped in the meantime."""
+    run, limit = _claim(tables, ticket.run), ticket.task.max_runtime
+    if run.outcome:
+        release(tables, run.id)
+        return False
+    _enter(tables, run, "starting", folder=folder, deadline=limit and tables.now + limit)
+    return True
+
+
+def end_start(tables: Tables, run_id: int, phase: Phase) -> None:
+    _enter(tables, _claim(tables, run_id), phase)
+
+
+def sighted(tables: Tables, run_id: int, server_id: str, pane_pid: int, card: str | None) -> None:
+    """The run's mark was found on a pane."""
+    run = _claim(tables, run_id)
+    tables.update_run(run_id, server_id=server_id, pane_pid=pane_pid, card=card, phase="running")
+    tables.note(run.task, "run_sighted", run_id, card=card)
+    if run.phase == "start_unknown" and not run.outcome:
+        tables.notices[run.task] = None
+
+
+def not_found(tables: Tables, run_id: int) -> None:
+    """No pane has the mark of an unconfirmed start. It may have come and gone, so a person has to say."""
+    run = _claim(tables, run_id)
+    if not run.outcome and not tables.events(
+        "task = ? AND kind = 'run_not_found' AND run = ?", run.task, run_id
+    ):
+        tables.note(run.task, "run_not_found", run_id)
+        tables.notices[run.task] = "needs you: its start was not confirmed"
+
+
+def fail(tables: Tables, run_id: int, outcome: Outcome, reason: str) -> None:
+    """End a run that has no outcome yet. An interruption is not the task's fault, and does not count."""
+    run = _claim(tables, run_id)
+    if run.outcome:
+        return
+    task = tables.task(run.task)
+    tables.update(task, failures=task.failures + (outcome != "interrupted"))
+    if task.failures < FAILURES_TO_GIVE_UP:
+        move(tables, task, "requeue", outcome=outcome, reason=reason)
+    else:
+        notice = f"was given up after {task.failures} failures"
+        move(tables, task, "give_up", outcome=outcome, hold="gave_up", reason=reason, notice=notice)
+
+
+def pane_ended(tables: Tables, run_id: int, status: int | None, *, by_person: bool) -> None:
+    run = _claim(tables, run_id)
+    if by_person and not run.outcome:
+        move(tables, tables.task(run.task), "pause", hold="paused", reason="Its session was ended.")
+    how = "ended" if status is None else f"exited with status {status}"
+    fail(tables, run_id, "crashed", f"The worker {how} without `complete` or `block`.")
+    release(tables, run_id)
+
+
+def release(tables: Tables, run_id: int) -> None:
+    _enter(tables, _claim(tables, run_id), "released")
+
+
+def take_over(tables: Tables) -> None:
+    """Account for the starts that an earlier owner of the database left half done."""
+    for run in claims(tables):
+        if run.phase == "preparing":
+            fail(tables, run.id, "interrupted", "vigilo stopped before it started the worker.")
+            release(tables, run.id)
+        elif run.phase == "starting":
+            _enter(tables, run, "start_unknown")
+
+
+def _claim(tables: Tables, run_id: int) -> Claim:
+    return claims(tables, "id = ?", run_id)[0]
+
+
+def _enter(tables: Tables, run: Claim, phase: Phase, **fields: object) -> None:
+    tables.update_run(run.id, phase=phase, **fields)
+    tables.note(run.task, f"run_{phase}", run.id)
