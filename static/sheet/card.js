@@ -36,6 +36,7 @@ export class CardView {
   screen = new Screen();
   /** Near enough to the viewport for its screen to be worth drawing. */
   near = false;
+  inSight = false;
   open = false;
   /** @type {Panel | null} */
   panel = null;

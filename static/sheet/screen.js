@@ -97,6 +97,8 @@ export class Screen {
   /** @type {Row[] | undefined} */
   #snapshot;
   #whole = false;
+  /** Every row has been drawn at least once. */
+  isFilled = false;
 
   /**
    * Sizes an open card's type to what the screen holds, or while output runs, to the pane. What waits for a
@@ -115,10 +117,9 @@ export class Screen {
     this.element.style.setProperty("--rows", `${rows?.length || PREVIEW_ROWS}`);
   }
 
-  /** Out of view, it is left out of layout and painting until it is next drawn. */
-  rest() {
-    this.element.classList.add("resting");
-    this.#snapshot = undefined;
+  /** Lays its rows out now, even in a resting card, rather than in the frame that shows them. */
+  layOut() {
+    this.element.firstElementChild?.getBoundingClientRect();
   }
 
   /**
@@ -128,7 +129,6 @@ export class Screen {
    */
   draw({ snapshot }, allowed) {
     if (snapshot === this.#snapshot || this.element.hidden) return 0;
-    this.element.classList.remove("resting");
     const reusable = this.#drawn;
     this.#drawn = new Map();
     let needed = 0;
@@ -145,6 +145,7 @@ export class Screen {
     };
     arrangeChildren(this.element, lines.map((line, y) => line || standIn(y)));
     this.#snapshot = needed > allowed ? undefined : snapshot;
+    this.isFilled ||= needed <= allowed;
     return Math.max(needed, 1);
   }
 }

@@ -4,7 +4,7 @@ import { feed } from "../core/feed.js";
 import { registry } from "../core/registry.js";
 import { cards, cardsChanged, onTopic } from "../core/store.js";
 import { CardView } from "./card.js";
-import { draw, drawSoon } from "./pacing.js";
+import { draw, drawSoon, rest } from "./pacing.js";
 
 /** @type {Map<Element, CardView>} */
 const views = new Map();
@@ -18,26 +18,43 @@ export function deafenMoved() {
 
 export const deafenAll = () => panels().forEach((panel) => panel.deafen());
 
-const sizes = new ResizeObserver(deafenMoved);
-const nearness = new IntersectionObserver(
-  (entries) => {
-    for (const { target, isIntersecting } of entries) {
-      const view = views.get(target);
-      if (!view) continue;
-      view.near = isIntersecting;
-      if (isIntersecting) drawSoon(view);
-      else view.screen.rest();
-    }
-  },
-  { rootMargin: "400px" },
-);
+const sizes = new ResizeObserver((entries) => {
+  deafenMoved();
+  for (const { target } of entries) {
+    const view = views.get(target);
+    // A resting card's height does not follow its width.
+    if (view?.open && !view.near) drawSoon(view);
+  }
+});
+
+/** @param {string} rootMargin @param {(view: CardView, inside: boolean) => void} crossed */
+const zone = (rootMargin, crossed) =>
+  new IntersectionObserver(
+    (entries) => {
+      for (const { target, isIntersecting } of entries) {
+        const view = views.get(target);
+        if (view) crossed(view, isIntersecting);
+      }
+    },
+    { rootMargin },
+  );
+
+const nearness = zone("800px", (view, inside) => {
+  view.near = inside;
+  if (inside) drawSoon(view);
+  else rest(view);
+});
+const sight = zone("0px", (view, inside) => {
+  view.inSight = inside;
+  view.element.classList.toggle("out-of-sight", !inside);
+});
+const observers = [nearness, sight, sizes];
 
 /** @param {Card} card */
 export function createView(card) {
   const view = new CardView(card);
   views.set(view.element, view);
-  nearness.observe(view.element);
-  sizes.observe(view.element);
+  for (const observer of observers) observer.observe(view.element);
   drawSoon(view);
   return view;
 }
@@ -45,8 +62,7 @@ export function createView(card) {
 /** @param {CardView} view */
 export function removeView(view) {
   views.delete(view.element);
-  nearness.unobserve(view.element);
-  sizes.unobserve(view.element);
+  for (const observer of observers) observer.unobserve(view.element);
   view.element.remove();
 }
 
