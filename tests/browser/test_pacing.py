@@ -3,28 +3,16 @@
 from playwright.async_api import expect
 
 from tests.browser.pages import PANES, card
+from tests.harness.waiting import eventually
 
-RUNNING_HALOS = """() => document.getAnimations()
+PULSING_PLACES = """() => document.getAnimations()
     .filter(({ animationName, playState }) => animationName === "halo" && playState === "running")
-    .map(({ effect }) => effect.target.closest(".card").querySelector(".name").textContent)"""
+    .map(({ effect }) => [...document.querySelectorAll(".card")].indexOf(effect.target.closest(".card")))"""
 # A resting card that is too short for its contents, or too tall, would move the sheet on coming into view.
 FITS_ITS_CONTENTS = """(card) => {
     const gap = card.getBoundingClientRect().bottom - card.querySelector(".panel").getBoundingClientRect().bottom;
     return card.matches(".resting") && Math.abs(gap - parseFloat(getComputedStyle(card).paddingBottom)) < 1;
 }"""
-
-
-async def until(page, condition, argument=None):
-    """Playwright's own wait evaluates a string, which the page's CSP forbids."""
-    poll = f"""async (argument) => {{
-        const end = performance.now() + 20_000;
-        while (!({condition})(argument)) {{
-            if (performance.now() > end) return false;
-            await new Promise(requestAnimationFrame);
-        }}
-        return true;
-    }}"""
-    assert await page.evaluate(poll, argument), condition
 
 
 async def crowd(tmux, page):
@@ -53,23 +41,23 @@ async def test_a_far_question_keeps_its_true_height_as_the_page_narrows(tmux, ph
     await crowd(tmux, phone)
     tmux.agent("z-far", "run: echo " + "word " * 12)
     await expect(card(phone, "z-far").locator(".subject")).to_contain_text("word")
-    far = await card(phone, "z-far").element_handle()
-    await until(phone, FITS_ITS_CONTENTS, far)
+    far = card(phone, "z-far")
+    await eventually(lambda: far.evaluate(FITS_ITS_CONTENTS))
     before = await far.evaluate("(card) => card.offsetHeight")
 
     await phone.set_viewport_size({"width": 280, "height": 844})
 
-    await until(phone, f"(card) => card.offsetHeight > {before}", far)
-    await until(phone, FITS_ITS_CONTENTS, far)
+    await eventually(lambda: far.evaluate("(card, before) => card.offsetHeight > before", before))
+    await eventually(lambda: far.evaluate(FITS_ITS_CONTENTS))
 
 
 async def test_only_the_halos_in_sight_pulse(tmux, phone):
     await crowd(tmux, phone)
-    only = f"([on, off]) => ({RUNNING_HALOS})().includes(on) && !({RUNNING_HALOS})().includes(off)"
-    # The first and the last are looked up each time, since cards that came together may still change places.
-    names = "[...document.querySelectorAll('.card .name')].map((name) => name.textContent)"
-    await until(phone, f"() => ({only})([{names}[0], {names}[4]])")
 
+    async def only_pulsing_end(place):
+        pulsing = await phone.evaluate(PULSING_PLACES)
+        return {0, 7} & set(pulsing) == {place} and len(pulsing) <= 4
+
+    await eventually(lambda: only_pulsing_end(0))
     await phone.evaluate("scrollTo(0, document.body.scrollHeight)")
-
-    await until(phone, f"() => ({only})([{names}[7], {names}[3]])")
+    await eventually(lambda: only_pulsing_end(7))
