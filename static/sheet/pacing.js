@@ -77,7 +77,7 @@ function betweenFrames(frameBegan) {
 
 // A message sent from a frame arrives after its layout and painting.
 const afterPaint = new MessageChannel();
-afterPaint.port1.onmessage = ({ data }) => betweenFrames(data);
+afterPaint.port1.onmessage = (/** @type {MessageEvent<number>} */ { data }) => betweenFrames(data);
 
 /** Draws all but its screen at once. @param {CardView} view */
 export function draw(view) {
