@@ -1,10 +1,10 @@
 """Listing and capturing panes, many to a call."""
 
-import math
 from collections.abc import Callable, Iterable
 
 from vigilo.tmux.escape import quoted
 from vigilo.tmux.records import (
+    ACTIVITY_FORMAT,
     CLIENT_FORMAT,
     FRAME_FORMAT,
     LISTED_FORMAT,
@@ -32,14 +32,13 @@ def _capture_one(pane_id: str) -> str:
     return f"capture-pane -p -e -t {pane_id} ; display -p -t {pane_id} {quoted(FRAME_FORMAT)}"
 
 
-def _sweep_script(busy: Iterable[str], ticks: int, interval: float) -> str:
+def _sweep_script(busy: Iterable[str], ticks: int, interval: float, since: int) -> str:
     """tmux could choose the panes itself, but `run -C`, `if` and format loops leak its memory at each use."""
-    age = "#{e|-:#{T;l:%s},#{window_activity}}"
-    # The age is negative after the clock has been set back.
-    is_active = f"#{{?#{{e|<=:{age},{math.floor(interval) + 1}}},#{{e|>=:{age},-1}},0}}"
+    # A fixed second, since reading the clock for each pane would triple the cost of this list.
+    is_recent = f"#{{e|>=:#{{window_activity}},{since}}}"
     tick = [
         *map(_capture_one, busy),
-        f"list-panes -a -f {quoted(is_active)} -F '#{{pane_id}}'",
+        f"list-panes -a -f {quoted(is_recent)} -F {quoted(ACTIVITY_FORMAT)}",
         f"display -p {quoted(TICK_FORMAT)}",
         # A client that waited on would keep the server alive after its last session has ended.
         f"has-session ; run -d {interval:.3f}",
@@ -54,8 +53,12 @@ async def sweep(
     ticks: int,
     interval: float,
     on_record: Callable[[Record], None],
+    since: int = 0,
 ) -> None:
-    """In one call, `sweeps` times: list every pane, then `ticks` times capture `busy` and name the active."""
+    """In one call, `sweeps` times: list every pane, then `ticks` times capture `busy` and tell of activity.
+
+    A tick leaves out the panes with no output from the second `since` on.
+    """
     parser = RecordParser()
     listed = False
 
@@ -65,7 +68,7 @@ async def sweep(
             listed = listed or isinstance(record, Listing)
             on_record(record)
 
-    script = "\n".join([_sweep_script(busy, ticks, interval)] * sweeps)
+    script = "\n".join([_sweep_script(busy, ticks, interval, since)] * sweeps)
     finished = await tmux.script(script, patience=PATIENCE + interval, on_output=on_output)
     if not listed:
         await tmux.version()

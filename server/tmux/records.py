@@ -1,5 +1,6 @@
 """The formats in which tmux reports panes, and the parser for what comes back."""
 
+import re
 import secrets
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,11 +13,14 @@ from vigilo.reading.model import PaneFacts
 # printed does not appear in `tmux show-messages` either.
 _MARK = f"{secrets.token_hex(4)}#{secrets.token_hex(4)}"
 _OPEN, _NEXT, _CLOSE = (f"{_MARK}{sign}".encode() for sign in ("<", "|", ">\n"))
+_ACTIVITY = re.compile(rb"^(%\d+) (\d+)$", re.MULTILINE)
 
-_PANE_WORDS = (
-    "pane_id pid start_time window_activity pane_pid pane_width pane_height cursor_x cursor_y cursor_flag "
-    "alternate_on pane_dead pane_dead_status history_size keypad_cursor_flag pane_input_off pane_tty"
+# The stamp of the last output, and what can change without any. Each word costs tmux a search for each pane.
+_LISTED_WORDS = (
+    "window_activity pane_pid pane_width pane_height cursor_x cursor_y "
+    "pane_dead pane_dead_status history_size pane_input_off"
 )
+_PANE_WORDS = f"pane_id pid start_time {_LISTED_WORDS} cursor_flag alternate_on keypad_cursor_flag pane_tty"
 _PANE_TEXTS = "pane_current_command pane_title pane_current_path"
 _PLACE_WORDS = (
     "pane_id session_id session_created window_id window_index pane_index window_active pane_active"
@@ -35,10 +39,11 @@ def _format(kind: str, *fields: str) -> str:
 # `%s` is the server's own clock, which is the one that window_activity uses.
 FRAME_FORMAT = _format("frame", "%s", *_fields(_PANE_WORDS, _PANE_TEXTS))
 # The texts cost tmux a look into each process, and change along with output, so a listing leaves them out.
-PLACE_FORMAT = _format("place", *_fields(_PLACE_WORDS, "session_name"), *_fields(_PANE_WORDS))
+PLACE_FORMAT = _format("place", *_fields(_PLACE_WORDS, "session_name"), *_fields(_LISTED_WORDS))
 CLIENT_FORMAT = _format("client", *_fields("client_created client_activity"))
 LISTED_FORMAT = _format("listed", "%s", *_fields("pid start_time"))
-TICK_FORMAT = _format("tick")  # follows the ids of the active panes
+ACTIVITY_FORMAT = "#{pane_id} #{window_activity}"
+TICK_FORMAT = _format("tick", "%s")  # follows lines of ACTIVITY_FORMAT
 
 
 class Frame(Struct, frozen=True):
@@ -70,8 +75,8 @@ class RawFrame(NamedTuple):
 
     def is_current(self, listed_header: bytes) -> bool:
         # window_activity counts whole seconds, so it hides more output in the second of the capture.
-        is_final = self.header.split(b" ", 4)[3] != b"%d" % self.second
-        return is_final and self.header.startswith(listed_header + _NEXT)
+        words = self.header.split(b" ", 3)[3]
+        return words.startswith(listed_header + b" ") and not words.startswith(b"%d " % self.second)
 
     def looks_like(self, other: "RawFrame") -> bool:
         return (
@@ -129,7 +134,14 @@ class Listing(NamedTuple):
 class Tick(NamedTuple):
     """The end of one round of captures."""
 
-    active: frozenset[str]  # the panes that have just had output
+    second: int  # on the server's clock
+    activity: dict[str, int]  # by pane id, the second of its window's last output
+
+    def active(self, seconds: int) -> frozenset[str]:
+        """The panes with output in the last `seconds`. A stamp lies ahead once the clock has been set back."""
+        return frozenset(
+            pane for pane, stamp in self.activity.items() if -1 <= self.second - stamp <= seconds
+        )
 
 
 Record = RawFrame | Listing | Tick
@@ -184,5 +196,6 @@ class RecordParser:
             self._places, self._headers, self._typed = [], {}, []
             return listing
         elif kind == b"tick":
-            return Tick(frozenset(capture.decode(errors="replace").split()))
+            stamps = {pane.decode(): int(stamp) for pane, stamp in _ACTIVITY.findall(capture)}
+            return Tick(int(fields), stamps)
         return None

@@ -13,7 +13,7 @@ from vigilo.patterns_file import PatternsFile
 from vigilo.tasks import Tasks
 from vigilo.tmux.capture import TERMINAL_SESSION_PREFIX, capture_panes, list_panes, sweep
 from vigilo.tmux.machine import find_repos
-from vigilo.tmux.records import Listing, Place, RawFrame, Record
+from vigilo.tmux.records import Listing, Place, RawFrame, Record, Tick
 from vigilo.tmux.server import NoServer, Tmux
 from vigilo.watching.pane import Pane
 from vigilo.watching.repos import repo_name
@@ -28,6 +28,9 @@ SWEEPS_PER_FULL_CAPTURE = 20
 # costs a client at each tick until the next, so calls are shorter while ticks are fast.
 WATCHED_SWEEPS_PER_CALL = 2
 UNWATCHED_SWEEPS_PER_CALL = 4
+# After an unwatched call in which no pane got busy. tmux stands still while it parses a call, so not a large one.
+STEADY_SWEEPS_PER_CALL = 10
+STEADY_CAPTURES_PER_SWEEP = 30
 RETRY_SECONDS = 1.0
 # A folder on a dead network mount never answers, and captures must not wait for it.
 FOLDER_SECONDS = 2.0
@@ -64,6 +67,10 @@ class Follower:
         self._active: set[str] = set()
         self._busy: frozenset[str] = frozenset()
         self._in_call: frozenset[str] = frozenset()  # the panes that the running call captures
+        self._steady = False
+        self._clock = 0  # the server's, at the last tick
+        self._since = 0  # the running call tells of no activity before this second
+        self._active_seconds = 0
         self._owed: set[str] = set()
         self._unchecked: dict[str, bytes] | None = None
         self._looked_at: dict[str, float] = {}
@@ -136,16 +143,27 @@ class Follower:
         fastest = WATCHED_TICK if self._watched else UNWATCHED_TICK
         poll = self._config.poll_seconds
         ticks = math.ceil(round(poll / max(fastest, min(len(self.panes) * TICK_PER_PANE, UNWATCHED_TICK)), 3))
+        interval = poll / ticks
 
-        sweeps = WATCHED_SWEEPS_PER_CALL if self._watched else UNWATCHED_SWEEPS_PER_CALL
         self._in_call = self._busy.intersection(self.panes)
+        if not self.panes:
+            sweeps = 1
+        elif self._watched:
+            sweeps = WATCHED_SWEEPS_PER_CALL
+        elif self._steady and len(self._in_call) * ticks <= STEADY_CAPTURES_PER_SWEEP:
+            sweeps = STEADY_SWEEPS_PER_CALL
+        else:
+            sweeps = UNWATCHED_SWEEPS_PER_CALL
+        self._steady = sweeps >= UNWATCHED_SWEEPS_PER_CALL
+        self._active_seconds = math.floor(interval) + 1
+        self._since = self._clock - self._active_seconds
 
         def on_record(record: Record) -> None:
             if number == self._calls:
                 self._take(record)
 
         try:
-            await sweep(self.tmux, self._in_call, sweeps if self.panes else 1, ticks, poll / ticks, on_record)
+            await sweep(self.tmux, self._in_call, sweeps, ticks, interval, on_record, self._since)
             if not self._places:  # with no session, tmux does not wait between ticks
                 await asyncio.sleep(RETRY_SECONDS)
         except VigiloError as error:
@@ -167,11 +185,19 @@ class Follower:
                 self._owed |= self._places.keys()
                 self._repos.clear()
         else:
-            self._busy = record.active
-            self._owed |= record.active - self._in_call
-            self._settle(now)
-            if (self._owed or self._unchecked is not None) and not self._catching_up.locked():
-                self._tasks.start(self._catch_up())
+            self._take_tick(record, now)
+
+    def _take_tick(self, tick: Tick, now: float) -> None:
+        self._clock = tick.second
+        if tick.second < self._since:  # the clock has been set back, so this call would miss all activity
+            self._hurry.set()
+        self._busy = tick.active(self._active_seconds)
+        if left_out := self._busy - self._in_call:
+            self._owed |= left_out
+            self._steady = False
+        self._settle(now)
+        if (self._owed or self._unchecked is not None) and not self._catching_up.locked():
+            self._tasks.start(self._catch_up())
 
     def _take_listing(self, listing: Listing) -> None:
         now = monotonic()
