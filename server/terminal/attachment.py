@@ -29,6 +29,14 @@ def ending(reason: str) -> VigiloError:
     return VigiloError(reason, _ENDINGS[reason], 410)
 
 
+def _checked(text: str, *, leave_history: bool) -> bytes:
+    check = keytable.CHECK_AND_LEAVE_MODE if leave_history else keytable.CHECK
+    return f"{check}{text}{keytable.DONE}".encode()
+
+
+_CHECKED_KEYS = [_checked(chr(key), leave_history=True) for key in range(128)]
+
+
 class Attachment:
     helper: HelperSession
     layout: Layout
@@ -84,12 +92,19 @@ class Attachment:
         """Nothing is typed into a pane that cannot be seen."""
         if self.layout.hidden:
             return
-        check = keytable.CHECK_AND_LEAVE_MODE if leave_history else keytable.CHECK
-        data = f"{check}{text}{keytable.DONE}".encode()
+        data = _checked(text, leave_history=leave_history)
         if self._unread + len(data) > UNREAD_LIMIT:
             await self.look()
         self._unread += len(data)
         await self.pty.write(data)
+
+    def type_at_once(self, key: int) -> bool:
+        """`write` for an ASCII key. False, with nothing typed, if it would have to wait."""
+        data = _CHECKED_KEYS[key]
+        if self.layout.hidden or self._unread + len(data) > UNREAD_LIMIT or not self.pty.write_at_once(data):
+            return False
+        self._unread += len(data)
+        return True
 
     async def paste(self, text: str) -> bool:
         if self._unread:

@@ -13,6 +13,7 @@ from vigilo.terminal import messages
 from vigilo.terminal.attachment import Attachment, ending
 from vigilo.terminal.input import InputParser, Keys, Mouse, Pasted, Report, pastable
 from vigilo.terminal.output import Output
+from vigilo.terminal.shortcut import Shortcut
 from vigilo.tmux import keytable
 from vigilo.tmux.attach import ATTACH_SECONDS
 from vigilo.tmux.window import Size
@@ -23,6 +24,7 @@ LOOK_SECONDS = 1.0
 # Agents take an Enter that follows a paste at once for a part of it.
 ENTER_SECONDS = 0.15
 LAST_WORDS_SECONDS = 0.3
+_CLOSINGS = (WSMsgType.CLOSE, WSMsgType.CLOSING, WSMsgType.CLOSED)
 
 
 class Bridge:
@@ -35,6 +37,7 @@ class Bridge:
         self._changed = asyncio.Event()
         self._replaced = False
         self._parser = InputParser()
+        self._shortcut = Shortcut(socket, transport, self._take_key)
         self._output = Output(socket, transport, hello.acks, self._changed.set)
         self._attachment = Attachment(pane, Size(hello.cols, hello.rows), self._output.say)
         self._attachment.insist_on_fit(hello.fit)
@@ -86,7 +89,7 @@ class Bridge:
     async def _receive(self) -> None:
         # Until tmux has taken over the pty, what is written to it is echoed, edited or thrown away.
         await self._output.attached.wait()
-        async for message in self._socket:
+        while (message := await self._shortcut.receive()).type not in _CLOSINGS:
             if message.type == WSMsgType.BINARY:
                 await self._type(message.data)
             elif message.type == WSMsgType.TEXT:
@@ -96,6 +99,12 @@ class Bridge:
                     if error.code not in ("bad_request", "too_long"):
                         raise
                     self._output.say(messages.Problem(error.code, error.message))
+
+    def _take_key(self, byte: int) -> bool:
+        if not (self._parser.is_plain_key(byte) and self._attachment.type_at_once(byte)):
+            return False
+        self._hub.touched_at = monotonic()
+        return True
 
     async def _type(self, data: bytes) -> None:
         attachment = self._attachment

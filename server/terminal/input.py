@@ -61,10 +61,11 @@ class InputParser:
         self._decoder = codecs.getincrementaldecoder("utf-8")("ignore")
         self._paste: str | None = None
 
+    def is_plain_key(self, byte: int) -> bool:
+        """Whether a frame of this one byte is just that key, and need not be fed."""
+        return byte < 0x80 and byte != 0x1B and self._paste is None
+
     def feed(self, data: bytes) -> Iterator[Input]:
-        if len(data) == 1 and data != b"\x1b" and data.isascii() and self._paste is None:
-            yield Keys(data.decode())  # nearly every frame, and the one whose echo a person waits for
-            return
         text = self._decoder.decode(data)
         while text:
             if self._paste is None:

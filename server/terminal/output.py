@@ -21,6 +21,8 @@ _LONG_FRAME = 126
 # tmux resets the keypad only as it leaves, and then wipes the screen that the person may still want to read.
 _LEAVING = b"\x1b[?1l\x1b>"
 _RETURNING = b"\x1b[?1h\x1b="  # after a lock
+# tmux hides the cursor and shows it again for each bound key, and so just ahead of every echo.
+_BLINK = b"\x1b[?25l\x1b[?12l\x1b[?25h"
 
 
 class Output:
@@ -44,6 +46,7 @@ class Output:
         self._paused = False
         self._leaving = False
         self._tail = b""
+        self._blinked = False  # with no escape sequence since, so that another blink would change nothing
 
     def start(self, pty: Pty, change_mark: bytes) -> None:
         self._pty, self._change_mark = pty, change_mark
@@ -78,6 +81,12 @@ class Output:
             self.finished = True
             self._on_change()
             return
+        if data == _BLINK:
+            if self._blinked:
+                return
+            self._blinked = True
+        elif self._blinked:
+            self._blinked = b"\x1b" not in data
         recent = self._tail + data
         self._tail = recent[1 - len(self._change_mark) :]
         if self._change_mark in recent:

@@ -11,6 +11,7 @@ from vigilo.tmux.window import Size
 
 READ_BYTES = 0xFFFF  # what fits a WebSocket frame with a two-byte length
 BUSY_BYTES = 1024
+RETRY_SECONDS = 0.01
 
 
 class Pty:
@@ -27,6 +28,7 @@ class Pty:
         self._process.delayafterclose = 0
         self._descriptor: int = self._process.fd
         self._size = size
+        self._unwritten = b""
         os.set_blocking(self._descriptor, False)
         os.set_inheritable(self._descriptor, False)
 
@@ -55,13 +57,27 @@ class Pty:
 
     async def write(self, data: bytes) -> None:
         """What an ended program can no longer take is dropped."""
-        while data:
-            try:
-                data = data[os.write(self._descriptor, data) :]
-            except BlockingIOError:
-                await asyncio.sleep(0.01)
-            except OSError:
-                return
+        if not self.write_at_once(data):
+            self._unwritten += data
+        while self._unwritten:
+            await asyncio.sleep(RETRY_SECONDS)
+
+    def write_at_once(self, data: bytes) -> bool:
+        """False, with nothing written, while earlier data is still waiting."""
+        if self._unwritten:
+            return False
+        self._unwritten = data
+        self._flush()
+        return True
+
+    def _flush(self) -> None:
+        try:
+            while self._unwritten:
+                self._unwritten = self._unwritten[os.write(self._descriptor, self._unwritten) :]
+        except BlockingIOError:
+            asyncio.get_running_loop().call_later(RETRY_SECONDS, self._flush)
+        except OSError:
+            self._unwritten = b""
 
     def resize(self, size: Size) -> None:
         if size != self._size:
@@ -71,6 +87,7 @@ class Pty:
 
     async def close(self) -> None:
         self.pause()
+        self._unwritten = b""
         await asyncio.to_thread(self._end)
 
     def _end(self) -> None:

@@ -21,6 +21,11 @@ def when(condition: str, then: str, otherwise: str = "", *, target: str = "") ->
     return f"if -F {place}{quoted(condition)} {branches}"
 
 
+def _rarely(condition: str, then: str) -> str:
+    """`when`, for a key that goes with every other. tmux logs a string faster than it does a block."""
+    return f"if -F {quoted(condition)} {quoted(then)}"
+
+
 def bind_keys(session: str, pane: str) -> list[str]:
     """Commands that fill the key table named like `session`."""
     unsynchronize = when(
@@ -35,7 +40,7 @@ def bind_keys(session: str, pane: str) -> list[str]:
     def check(also: str = "") -> str:
         in_this_window = f"#{{P:#{{?#{{==:#{{pane_id}},{pane}}},1,}}}}"
         put_right = when(in_this_window, f"select-pane -Z -t {pane} ; {unsynchronize}{also}", "detach-client")
-        return when(f"#{{!=:#{{pane_id}} #{{pane_synchronized}} #{{pane_in_mode}},{pane} 0 0}}", put_right)
+        return _rarely(f"#{{!=:#{{pane_id}} #{{pane_synchronized}} #{{pane_in_mode}},{pane} 0 0}}", put_right)
 
     def scroll(direction: str, from_live_screen: str = "") -> str:
         # The alternate screen has no history; like any terminal, we send its program arrows.
@@ -46,7 +51,7 @@ def bind_keys(session: str, pane: str) -> list[str]:
     bindings = {
         CHECK: check(),
         CHECK_AND_LEAVE_MODE: check(f" ; copy-mode -q -t {pane}"),
-        DONE: when("#{@unsynchronized}", resynchronize),
+        DONE: _rarely("#{@unsynchronized}", resynchronize),
         # A bare ESC would be held back for `escape-time`, and so arrive long after its check.
         ESCAPE: "send-keys Escape",
         SCROLL_UP: scroll("up", when("#{history_size}", enter_history)),
