@@ -4,7 +4,8 @@ import asyncio
 import gzip
 import os
 
-from benchmarks.load import cpu_percent, megabytes, open_sheet, standard_load
+from benchmarks.cpu import own_percent, tmux_percent
+from benchmarks.load import megabytes, open_sheet, standard_load
 from benchmarks.reference import poller
 from tests.harness.server import Server
 from tests.harness.tmux import TmuxServer
@@ -16,7 +17,13 @@ WARM_UP_SECONDS = 5
 FILLING_SECONDS = 80
 
 
-async def reference_cost(tmux: TmuxServer, unwatched_tmux: float) -> dict[str, float]:
+async def cpu_percent(tmux: TmuxServer, pid: int) -> tuple[float, float, float]:
+    """That of `pid`, what it adds to tmux, and what tmux uses by itself."""
+    own, in_tmux = await asyncio.gather(own_percent(SECONDS, pid), tmux_percent(SECONDS, pid, tmux))
+    return own, *in_tmux
+
+
+async def reference_cost(tmux: TmuxServer) -> dict[str, float]:
     fetched: list[bytes] = []
 
     async def fetch() -> None:
@@ -26,10 +33,11 @@ async def reference_cost(tmux: TmuxServer, unwatched_tmux: float) -> dict[str, f
     async with poller(tmux.socket) as process:
         await process.stdout.readline()
         fetching = asyncio.create_task(fetch())
-        cpu = sum(await cpu_percent(SECONDS, tmux, process.pid)) - unwatched_tmux
+        own, in_tmux, _ = await cpu_percent(tmux, process.pid)
         fetching.cancel()
     return {
-        "cpu_percent": round(cpu, 2),
+        "cpu_percent": round(own + in_tmux, 2),
+        "of_which_in_tmux": round(in_tmux, 2),
         "bytes_per_minute": round(sum(map(len, fetched)) * 60 / SECONDS),
         "bytes_per_minute_if_gzipped": round(
             sum(len(gzip.compress(line)) for line in fetched) * 60 / SECONDS
@@ -37,23 +45,27 @@ async def reference_cost(tmux: TmuxServer, unwatched_tmux: float) -> dict[str, f
     }
 
 
-async def own_cost(tmux: TmuxServer, server: Server, unwatched_tmux: float) -> dict[str, float]:
+async def own_cost(tmux: TmuxServer, server: Server, panes: int) -> dict[str, float]:
     await asyncio.sleep(WARM_UP_SECONDS)
-    in_tmux, own = await cpu_percent(SECONDS, tmux, server.process.pid)
-    in_tmux -= unwatched_tmux
-    return {"cpu_percent": round(in_tmux + own, 2), "of_which_in_tmux": round(in_tmux, 2)}
+    own, in_tmux, baseline = await cpu_percent(tmux, server.process.pid)
+    # Our waiting client hides in the baseline, as one more descriptor for tmux to poll. It counts as a pane.
+    in_tmux += baseline / panes
+    return {
+        "cpu_percent": round(in_tmux + own, 3),
+        "of_which_in_tmux": round(in_tmux, 3),
+        "tmux_by_itself": round(baseline, 2),
+    }
 
 
 async def cost_of(panes: int) -> dict[str, dict[str, float]]:
     with standard_load(panes) as tmux:
         await asyncio.sleep(FILLING_SECONDS)
-        unwatched_tmux, _ = await cpu_percent(SECONDS, tmux)
-        reference = await reference_cost(tmux, unwatched_tmux)
+        reference = await reference_cost(tmux)
         async with Server(tmux) as server:
-            alone = await own_cost(tmux, server, unwatched_tmux)
+            alone = await own_cost(tmux, server, panes)
             async with open_sheet(server) as phone:
                 first_sheet = phone.received_bytes
-                watched = await own_cost(tmux, server, unwatched_tmux)
+                watched = await own_cost(tmux, server, panes)
                 sent = round((phone.received_bytes - first_sheet) * 60 / (SECONDS + WARM_UP_SECONDS))
             watched |= {
                 "first_sheet_bytes": first_sheet,

@@ -4,7 +4,6 @@ import asyncio
 import itertools
 import json
 import statistics
-import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
@@ -91,19 +90,6 @@ async def open_sheet(server: Server) -> AsyncIterator[Phone]:
 
 def tmux_pid(tmux: TmuxServer) -> int:
     return int(tmux("display", "-p", "#{pid}"))
-
-
-async def cpu_percent(seconds: float, tmux: TmuxServer, pid: int | None = None) -> tuple[float, float]:
-    """Shares of one core: the tmux server's, and that of `pid` with its children."""
-    server, watcher = psutil.Process(tmux_pid(tmux)), pid and psutil.Process(pid)
-
-    def used() -> tuple[float, float]:
-        return sum(server.cpu_times()[:2]), sum(watcher.cpu_times()[:4]) if watcher else 0
-
-    before, started = used(), time.monotonic()
-    await asyncio.sleep(seconds)
-    after, elapsed = used(), time.monotonic() - started
-    return 100 * (after[0] - before[0]) / elapsed, 100 * (after[1] - before[1]) / elapsed
 
 
 def megabytes(pid: int) -> float:

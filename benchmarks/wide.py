@@ -7,9 +7,9 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 
+from benchmarks.cpu import own_percent
 from benchmarks.load import (
     PANES,
-    cpu_percent,
     megabytes,
     milliseconds,
     open_sheet,
@@ -91,7 +91,7 @@ async def everyday() -> dict[str, object]:
             async with AsyncExitStack() as phones:
                 for _ in range(10):
                     await phones.enter_async_context(open_sheet(server))
-                _, cpu = await cpu_percent(15, tmux, server.process.pid)
+                cpu = await own_percent(15, server.process.pid)
             return {
                 **figures,
                 "10 phones": {"own_cpu_percent": round(cpu, 1), "mb": megabytes(server.process.pid)},
@@ -109,7 +109,7 @@ async def repainting(glyph: str, cells: int) -> dict[str, object]:
 
             await asyncio.sleep(3)
             before = phone.received_bytes
-            _, cpu = await cpu_percent(15, tmux, server.process.pid)
+            cpu = await own_percent(15, server.process.pid)
             sent = (phone.received_bytes - before) * 4
             delays = []
             for _ in range(200):
