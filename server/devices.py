@@ -38,9 +38,10 @@ class Device(Struct, frozen=True):
 
 
 class Actor(NamedTuple):
-    """Who is asking: a person on some device, or the worker of one run of a task."""
+    """Who is asking: a person on some device, an agent of theirs, or the worker of one run of a task."""
 
     name: str
+    is_person: bool = False
     run: int | None = None
     task: str | None = None
 

@@ -28,20 +28,20 @@ def decide(tables: Tables, task_id: str, verb: str, decision: Decision) -> Task:
 
 def complete(tables: Tables, task_id: str, completion: Completion) -> Task:
     task = _to_move(tables, task_id, "complete", completion)
-    by_worker, own = tables.actor.run is not None, task.id == tables.actor.task
-    if by_worker:
-        not_blank(completion.summary, "A worker's summary")
+    by_agent, own = not tables.actor.is_person, task.id == tables.actor.task
+    if by_agent:
+        not_blank(completion.summary, "The summary")
     _check_depth(completion.metadata)
     move(
         tables,
         task,
         "complete",
         outcome="completed" if own else "stopped",
-        notice="is ready for review" if by_worker else None,
+        notice="is ready for review" if by_agent else None,
         detail={"summary": completion.summary, "metadata": completion.metadata},
     )
     # The person trusted the task's own worker, and not the one that added it.
-    if task.auto_accept and (own or not by_worker):
+    if task.auto_accept and (own or not by_agent):
         move(tables, task, "approve", detail={"auto_accept": True})
     return task
 
@@ -50,7 +50,7 @@ def block(tables: Tables, task_id: str, blockage: Blockage) -> Task:
     task = _to_move(tables, task_id, "block", blockage)
     kind, reason = blockage.kind, not_blank(blockage.reason, "The reason")
     began = tables.value("SELECT started_at FROM runs WHERE task = ? AND outcome IS NULL", task.id)
-    notice = "is blocked" if tables.actor.run is not None else None
+    notice = None if tables.actor.is_person else "is blocked"
     outcome: Outcome = "blocked" if task.id == tables.actor.task else "stopped"
     move(tables, task, "block", outcome=outcome, hold=kind, reason=reason, notice=notice)
     blocks = [
@@ -85,7 +85,7 @@ def _to_move(tables: Tables, task_id: str, verb: str, decision: Decision) -> Tas
         raise VigiloError("stale", message, 409, status_now=task.status)
     if verb != "cancel":
         _keep_off_other_workers(tables, task)
-    if task.status in ("blocked", "triage", "review") and task.block_kind != "dependency":
+    if task.status in ("triage", "review") or task.block_kind not in (None, "dependency"):
         only_a_person(tables, f"move a task out of {task.status}")
     if decision.note.strip():
         comment(tables, task.id, decision.note)

@@ -8,7 +8,7 @@ from vigilo.errors import VigiloError
 
 def worker_of(tables: Tables, token_hash: str) -> Actor:
     for run, task in tables.rows("SELECT id, task FROM runs WHERE token_hash = ?", token_hash):
-        return Actor(f"worker of {task}", run, task)
+        return Actor(f"worker of {task}", run=run, task=task)
     raise VigiloError("unknown_run", "$VIGILO_RUN is not the credential of any run on this board.", 401)
 
 
@@ -36,5 +36,5 @@ def reach(tables: Tables) -> tuple[str, list[object]]:
 
 
 def only_a_person(tables: Tables, deed: str) -> None:
-    if tables.actor.run is not None:
-        raise VigiloError("person_only", f"Only a person can {deed}, and this is a worker.", 403)
+    if not tables.actor.is_person:
+        raise VigiloError("person_only", f"Only a person can {deed}, and this is an agent.", 403)

@@ -6,7 +6,7 @@ from msgspec.structs import asdict
 
 from vigilo.board.model import Attachment, Comment, Event, Relative, Stats, Status, Task, TaskDetail, TaskList
 from vigilo.board.requests import Filters, Following
-from vigilo.board.rights import in_reach, only_a_person, reach
+from vigilo.board.rights import in_reach, reach
 from vigilo.board.tables import Tables
 from vigilo.board.turns import Turns
 
@@ -89,7 +89,6 @@ def events(tables: Tables, following: Following) -> list[Event]:
 
 
 def stats(tables: Tables, turns: Turns) -> Stats:
-    only_a_person(tables, "see the whole board")
     oldest = tables.value("SELECT min(moved_at) FROM tasks WHERE status = 'ready'")
     return Stats(
         tasks=_counts(tables, "TRUE", []),

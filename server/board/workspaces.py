@@ -1,10 +1,11 @@
 """Where a worker works: a scratch folder, a folder of the person's, or a git worktree."""
 
 import asyncio
+import shutil
 from pathlib import Path
 
 from vigilo.errors import VigiloError
-from vigilo.paths import private_folder
+from vigilo.paths import make_durable, private_folder, write_private
 from vigilo.tmux.process import Finished, run_process
 
 # git says nothing while it checks a large repository out.
@@ -45,7 +46,10 @@ class Workspaces:
         async with self.lock:
             if kind == "scratch":
                 return private_folder(private_folder(self.root) / name)
-            return await self._worktree(source, name)
+            try:
+                return await self._worktree(source, name)
+            except OSError as error:
+                raise VigiloError("storage", f"Cannot use {self.root}: {error.strerror}.", 507) from None
 
     async def clear(self, folder: Path, *, dry_run: bool) -> str | None:
         """Remove one of ours that holds nothing to lose, or else say why it stays."""
@@ -81,11 +85,17 @@ class Workspaces:
     async def _worktree(self, source: str, name: str) -> Path:
         top = Path(await _git(source, "rev-parse", "--show-toplevel"))
         folder, branch = private_folder(self.root) / f"{name}-{top.name}", f"vigilo/{name}"
-        if not (folder / ".git").exists():
+        unfinished = self.root / f".{name}.unfinished"
+        if unfinished.exists():  # a checkout that was cut short, in which no worker has been
+            await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+        if not folder.exists():
+            write_private(unfinished, b"")
             exists = await _git(source, "for-each-ref", f"refs/heads/{branch}")
             place = (str(folder), branch) if exists else ("-b", branch, str(folder))
-            # Forced only so far as to reuse the place of one that was deleted by hand.
-            await _git(source, "worktree", "add", "--quiet", "--force", *place)
+            # Forced, because git still lists one that was deleted by hand, and locks one that was cut short.
+            await _git(source, "worktree", "add", "--quiet", "--force", "--force", *place)
+            unfinished.unlink()
+            make_durable(self.root)
         # A workspace that names a folder within the repository starts in the same one.
         within = folder / await _git(source, "rev-parse", "--show-prefix")
         return within if within.is_dir() else folder

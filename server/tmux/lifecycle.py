@@ -164,8 +164,11 @@ async def _new_server(tmux: Tmux, path: str) -> AsyncIterator[None]:
         # tmux makes this folder only for its default socket, and says if it is missing.
         with suppress(OSError):
             Path(tmux.socket).parent.mkdir(0o700)
-    finished = await tmux.spawn(command, patience=START_SECONDS)
-    if not await session_names(tmux):
+    for _ in range(2):  # the first try may reach a server that is leaving with its last session
+        finished = await tmux.spawn(command, patience=START_SECONDS)
+        if await session_names(tmux):
+            break
+    else:
         reason = finished.complaint.rstrip(".") or "it ended at once"
         raise VigiloError("no_tmux", f"Could not start a tmux server: {reason}. Start one with `tmux`.", 503)
     try:

@@ -15,6 +15,8 @@ from vigilo.uploads import check_size
 from vigilo.watching.pane import Pane
 
 BODY_LIMIT = 64 * 1024
+# Sent by an agent that uses the person's credential, to give up what only a person may do.
+AGENT_HEADER = "Vigilo-Agent"
 
 HUB = web.AppKey("hub", Hub)
 DEVICE = web.RequestKey("device", Device)
@@ -40,7 +42,13 @@ class Call:
 
     @property
     def actor(self) -> Actor:
-        return self.request.get(WORKER) or Actor(self.device.name)
+        if worker := self.request.get(WORKER):
+            return worker
+        return (
+            Actor("agent")
+            if AGENT_HEADER in self.request.headers
+            else Actor(self.device.name, is_person=True)
+        )
 
     @property
     def id(self) -> str:

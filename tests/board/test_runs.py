@@ -235,15 +235,15 @@ async def test_a_task_starts_by_itself_at_its_time_and_never_without_a_profile(b
 
 
 async def test_a_full_quota_holds_a_task_until_it_has_room(board):
-    async def report(percent):
-        limits = {"five_hour": {"used_percentage": percent, "resets_at": time.time() + 3600}}
+    async def report(percent, hours_left):
+        limits = {"five_hour": {"used_percentage": percent, "resets_at": time.time() + 3600 * hours_left}}
         status = {"session_id": "s", "rate_limits": limits}
         await asyncio.to_thread(call, "POST", "/api/usage/statusline", {"status": status})
 
-    await report(95)
+    await report(95, 1)
     task = await board.add("a", profile="puppet")
     assert "95% used" in (await board.task(task, runs=[]))["verdict"]["reason"]
-    await report(5)
+    await report(5, 5)
     await board.worker(task)
 
 
