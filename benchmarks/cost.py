@@ -4,7 +4,7 @@ import asyncio
 import gzip
 import os
 
-from benchmarks.cpu import own_percent, tmux_percent
+from benchmarks.cpu import own_percent, tmux_percent, whole_tmux_percent
 from benchmarks.load import megabytes, open_sheet, standard_load
 from benchmarks.reference import poller
 from tests.harness.server import Server
@@ -17,9 +17,13 @@ WARM_UP_SECONDS = 5
 FILLING_SECONDS = 80
 
 
-async def cpu_percent(tmux: TmuxServer, pid: int) -> tuple[float, float, float]:
+async def cpu_percent(
+    tmux: TmuxServer, pid: int, earlier_baseline: float | None = None
+) -> tuple[float, float, float]:
     """That of `pid`, what it adds to tmux, and what tmux uses by itself."""
-    own, in_tmux = await asyncio.gather(own_percent(SECONDS, pid), tmux_percent(SECONDS, pid, tmux))
+    own, in_tmux = await asyncio.gather(
+        own_percent(SECONDS, pid), tmux_percent(SECONDS, pid, tmux, earlier_baseline)
+    )
     return own, *in_tmux
 
 
@@ -30,10 +34,12 @@ async def reference_cost(tmux: TmuxServer) -> dict[str, float]:
         async for line in process.stdout:
             fetched.append(line)
 
+    # With hundreds of panes, one round of the poller runs into the next.
+    baseline = await whole_tmux_percent(SECONDS / 4, tmux)
     async with poller(tmux.socket) as process:
         await process.stdout.readline()
         fetching = asyncio.create_task(fetch())
-        own, in_tmux, _ = await cpu_percent(tmux, process.pid)
+        own, in_tmux, _ = await cpu_percent(tmux, process.pid, baseline)
         fetching.cancel()
     return {
         "cpu_percent": round(own + in_tmux, 2),

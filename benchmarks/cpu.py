@@ -51,8 +51,20 @@ async def own_percent(seconds: float, pid: int) -> float:
     return 100 * (_family_seconds(pid) - before) / (time.monotonic() - started)
 
 
-async def tmux_percent(seconds: float, pid: int, tmux: TmuxServer) -> tuple[float, float]:
-    """The shares of one core that the tmux server uses because of `pid`, and by itself."""
+async def whole_tmux_percent(seconds: float, tmux: TmuxServer) -> float:
+    server = tmux_pid(tmux)
+    before, started = _running_seconds(server), time.monotonic()
+    await asyncio.sleep(seconds)
+    return 100 * (_running_seconds(server) - before) / (time.monotonic() - started)
+
+
+async def tmux_percent(
+    seconds: float, pid: int, tmux: TmuxServer, earlier_baseline: float | None = None
+) -> tuple[float, float]:
+    """The shares of one core that the tmux server uses because of `pid`, and by itself.
+
+    `earlier_baseline` serves for a watcher that hardly rests.
+    """
     server = tmux_pid(tmux)
     readings: list[Reading] = []
     until = time.monotonic() + seconds
@@ -68,8 +80,9 @@ async def tmux_percent(seconds: float, pid: int, tmux: TmuxServer) -> tuple[floa
         for index, slot in enumerate(slots)
         if not any(near.watcher for near in slots[max(0, index - MARGIN_SLOTS) : index + MARGIN_SLOTS + 1])
     ]
-    assert len(calm) > len(slots) / 10, "the watcher hardly rests, so there is no baseline"
-    return _tmux_share(slots) - _tmux_share(calm), _tmux_share(calm)
+    baseline = _tmux_share(calm) if len(calm) > len(slots) / 10 else earlier_baseline
+    assert baseline is not None, "the watcher hardly rests, so there is no baseline"
+    return _tmux_share(slots) - baseline, baseline
 
 
 def _tmux_share(slots: list[Reading]) -> float:
