@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import socket
 from collections.abc import Mapping
 from typing import IO, Any
@@ -13,11 +14,17 @@ from vigilo.errors import VigiloError
 TIMEOUT_SECONDS = 60
 
 
+def worker_token() -> str | None:
+    """Inside a task's worker, every request carries this and never the person's token."""
+    return os.environ.get("VIGILO_RUN") or None
+
+
 class _UnixConnection(http.client.HTTPConnection):
     def connect(self) -> None:
         self.sock = socket.socket(socket.AF_UNIX)
         self.sock.settimeout(self.timeout)
-        self.sock.connect(str(paths.cli_socket()))
+        # An agent may give its commands another home, or no XDG variables.
+        self.sock.connect((worker_token() and os.environ.get("VIGILO_SOCKET")) or str(paths.cli_socket()))
 
 
 def call(
@@ -32,13 +39,17 @@ def call(
     """The JSON that the server answers with. Its errors are raised as they are."""
     connection = _UnixConnection("localhost", timeout=timeout)
     try:
-        authorization = {"Authorization": f"Bearer {paths.cli_token_file().read_text().strip()}"}
+        token = worker_token() or paths.cli_token_file().read_text().strip()
+        authorization = {"Authorization": f"Bearer {segment(token)}"}
         content = raw if body is None else json.dumps(body).encode()
         connection.request(method, path, content, {**authorization, **(headers or {})})
         response = connection.getresponse()
         answer = json.loads(response.read())
     except (FileNotFoundError, ConnectionRefusedError):
         raise VigiloError("not_running", "The server is not running; start it with `vigilo serve`.") from None
+    except PermissionError as error:
+        message = f"Not allowed to reach the server ({error.strerror}). In a sandbox, run this outside it."
+        raise VigiloError("not_allowed", message) from None
     except (OSError, http.client.HTTPException) as error:
         raise VigiloError("no_answer", f"The server did not answer ({error}).") from None
     finally:
@@ -46,6 +57,14 @@ def call(
     if response.status >= 400:
         raise VigiloError(answer.pop("error"), answer.pop("message"), response.status, **answer)
     return answer
+
+
+def read_upload(file: IO[bytes]) -> bytes:
+    from vigilo.uploads import SIZE_LIMIT, check_size  # loaded late, as `--help` loads every command
+
+    content = file.read(SIZE_LIMIT + 1)
+    check_size(len(content))
+    return content
 
 
 def segment(text: str) -> str:

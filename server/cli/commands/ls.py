@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from vigilo.cli.client import call
-from vigilo.cli.output import duration, json_option, print_json, print_table, printable
+from vigilo.cli.output import duration, json_option, print_json, print_table, printable, shortened
 
 DETAIL_WIDTH = 60
 
@@ -36,7 +36,6 @@ def _detail(card: dict[str, Any]) -> str:
 
 
 def _row(card: dict[str, Any]) -> tuple[str, ...]:
-    detail = " ".join(_detail(card).split())
     state = (
         "unreachable" if card["unreachable"] is not None else "unsure" if card["unsure"] else card["state"]
     )
@@ -46,5 +45,5 @@ def _row(card: dict[str, Any]) -> tuple[str, ...]:
         state,
         duration(card["unreachable"] or card["since"]),
         card["agent"],
-        detail if len(detail) <= DETAIL_WIDTH else f"{detail[: DETAIL_WIDTH - 1]}…",
+        shortened(_detail(card), DETAIL_WIDTH),
     )

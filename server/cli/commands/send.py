@@ -3,7 +3,7 @@ from typing import IO
 
 import click
 
-from vigilo.cli.client import call, find_card, segment
+from vigilo.cli.client import call, find_card, read_upload, segment
 from vigilo.cli.commands import reply
 from vigilo.cli.output import printable
 from vigilo.errors import VigiloError
@@ -45,12 +45,8 @@ def command(
 
 
 def _upload(card_id: str, file: IO[bytes]) -> dict[str, str]:
-    from vigilo.uploads import SIZE_LIMIT, check_size  # loaded late, as `--help` loads every command
-
     try:
-        content = file.read(SIZE_LIMIT + 1)
-        check_size(len(content))
         path = f"/api/sessions/{card_id}/uploads?name={segment(Path(file.name).suffix)}"
-        return dict(call("POST", path, raw=content, timeout=UPLOAD_SECONDS))
+        return dict(call("POST", path, raw=read_upload(file), timeout=UPLOAD_SECONDS))
     except VigiloError as error:
         raise VigiloError(error.code, f"{printable(file.name)}: {error.message}") from None
