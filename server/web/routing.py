@@ -42,8 +42,8 @@ class Call:
 
     @property
     def actor(self) -> Actor:
-        if worker := self.request.get(WORKER):
-            return worker
+        if WORKER in self.request:
+            return self.request[WORKER]
         return (
             Actor("agent")
             if AGENT_HEADER in self.request.headers
