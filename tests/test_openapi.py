@@ -29,6 +29,7 @@ async def test_no_request_gets_a_server_error(home, tmux, monkeypatch):
 
     async with Server(tmux) as server, PushService() as pushes:
         card = await server.card("a")
+        task = (await server.call("POST", "/api/tasks", {"title": "a"})).json
         document = (await server.call("GET", "/api/openapi.json")).json
         schema = schemathesis.openapi.from_dict(document)
         operations = [result.ok() for result in schema.get_all_operations()]
@@ -43,6 +44,10 @@ async def test_no_request_gets_a_server_error(home, tmux, monkeypatch):
             def check(case, on_a_real_card):
                 if on_a_real_card and "/sessions/{id}" in case.path:
                     case.path_parameters["id"] = card["id"]
+                if on_a_real_card and "/tasks/{id}" in case.path:
+                    case.path_parameters["id"] = task["id"]
+                if isinstance(case.query, dict):
+                    case.query.pop("wait", None)
                 if isinstance(case.body, dict) and "endpoint" in case.body:
                     case.body["endpoint"] = pushes.origin  # so that nothing can be sent anywhere else
                 response = case.call(server.url, headers={"Authorization": f"Bearer {server.token}"})

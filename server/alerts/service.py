@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 class Memory(Struct, frozen=True):
     known: dict[str, dict[str, Known]] = {}  # by tmux server, then by card
-    owed: dict[str, list[str]] = {}  # card ids, by subscription
+    owed: dict[str, list[str]] = {}  # the keys of cards and notices, by subscription
 
 
 class Alerts:
@@ -44,6 +44,7 @@ class Alerts:
         self.delivery = Delivery(hub.store.folder / "vapid.json", hub.config.push_subject)
         self._stored = hub.store.section("announced", Memory, Memory())
         self._memory = self._stored.value
+        self._owed_at_start = self._memory.owed
         self._saving: asyncio.Task[None] | None = None
         self._pacing = Pacing()
         self.supervised: set[str] = set()  # the cards whose pane's end is for the board to report
@@ -75,15 +76,23 @@ class Alerts:
             await self.delivery.close()
 
     def announce(
-        self, name: str, reason: str, link: str, still_true: Callable[[], bool] | None = None
+        self,
+        name: str,
+        reason: str,
+        link: str,
+        still_true: Callable[[], bool] | None = None,
+        *,
+        if_owed: bool = False,
     ) -> None:
         """One push to every device, after its snooze or quiet hours. `link` is a fragment, as "#usage".
 
-        `name` and `reason` show on a locked phone, so they must hold nothing from a pane.
+        `name` and `reason` show on a locked phone, so they must hold nothing from a pane. With `if_owed`, it
+        goes only to the devices that were still waiting for it when vigilo last stopped.
         """
         alert = Alert(f"notice:{name}", name, "notice", reason, link, still_true or (lambda: True))
         for subscription in self.subscribed():
-            self._outboxes.setdefault(subscription.id, Outbox()).add([alert])
+            if not if_owed or alert.key in self._owed_at_start.get(subscription.id, ()):
+                self._outboxes.setdefault(subscription.id, Outbox()).add([alert])
         self._woken.set()
 
     def subscribed(self) -> list[Subscription]:
@@ -163,9 +172,9 @@ class Alerts:
         memory = Memory(
             {label: cards for label, cards in known.items() if cards is not None},
             {
-                key: card_ids
+                key: [alert.key for alert in outbox.waiting]
                 for key, outbox in self._outboxes.items()
-                if (card_ids := [alert.key for alert in outbox.waiting if alert.is_of_card])
+                if outbox.waiting
             },
         )
         if memory != self._memory:

@@ -1,5 +1,7 @@
 """What a worker is told: its task, and how to end it."""
 
+import shlex
+
 import msgspec
 
 from vigilo.board.model import Event, Task
@@ -20,7 +22,7 @@ or run one of these. This session is closed afterwards.
     vigilo task block "why you cannot go on" --kind needs_input|capability|transient|dependency
 
 For a quick decision, simply ask here: the person is alerted and can answer. To hand a part to another worker, \
-`vigilo task add TITLE --profile NAME`. To wait for it, `vigilo task link {id} ITS_ID`, and block on a dependency."""
+`vigilo task add TITLE --profile {profile}`. To wait for it, `vigilo task link {id} ITS_ID`, and block on a dependency."""
 
 
 def context(tables: Tables, task: Task) -> str:
@@ -33,7 +35,9 @@ def context(tables: Tables, task: Task) -> str:
     }
     for heading, entries in sections.items():
         parts += [f"## {heading}", *entries] if entries else []
-    return "\n\n".join(filter(None, [*parts, _HOW_TO_END.format(id=task.id)]))
+    return "\n\n".join(
+        filter(None, [*parts, _HOW_TO_END.format(id=task.id, profile=shlex.quote(task.profile or "NAME"))])
+    )
 
 
 def first_prompt(tables: Tables, task: Task) -> str:

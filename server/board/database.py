@@ -18,7 +18,8 @@ CREATE TABLE tasks (
     revision INTEGER NOT NULL DEFAULT 0, profile TEXT, priority INTEGER NOT NULL, board TEXT NOT NULL,
     tenant TEXT, start_at REAL, workspace TEXT NOT NULL, max_runtime REAL, auto_accept INTEGER NOT NULL,
     created_by TEXT REFERENCES tasks (id), created_at REAL NOT NULL, moved_at REAL NOT NULL, done_at REAL,
-    failures INTEGER NOT NULL DEFAULT 0, block_kind TEXT, block_reason TEXT, idempotency_key TEXT);
+    failures INTEGER NOT NULL DEFAULT 0, block_kind TEXT, block_reason TEXT, idempotency_key TEXT,
+    notice TEXT);
 CREATE INDEX tasks_in_turn ON tasks (status, priority DESC, number);
 CREATE UNIQUE INDEX tasks_by_key ON tasks (idempotency_key, ifnull(tenant, ''));
 -- Apart from the tasks, so that a listing does not read them.

@@ -44,7 +44,7 @@ def move(
     run: int | None = None,
     detail: dict[str, object] | None = None,
 ) -> None:
-    """`outcome` and `reason` end the task's run, if it has one. `notice` is pushed, so it holds no content."""
+    """`outcome` and `reason` end the task's run, if it has one."""
     source, (sources, target, by) = task.status, MOVES[verb]
     if source not in sources:
         message = f"Cannot {verb} {task.id}: its status is {source}, and has to be {' or '.join(sources)}."
@@ -65,7 +65,7 @@ def move(
     )
     said = {name: value for name, value in (("kind", hold), ("reason", reason)) if value}
     tables.note(task.id, verb, run, **{"from": source, "to": target, **said, **(detail or {})})
-    tables.notices[task.id] = notice
+    tables.set_notice(task.id, notice)
     if target == "todo":
         follow_parents(tables, task)
     if was_done != (task.done_at is not None):

@@ -81,7 +81,7 @@ def sighted(tables: Tables, run_id: int, server_id: str, pane_pid: int, card: st
     tables.update_run(run_id, server_id=server_id, pane_pid=pane_pid, card=card, phase="running")
     tables.note(run.task, "run_sighted", run_id, card=card)
     if run.phase == "start_unknown" and not run.outcome:
-        tables.notices[run.task] = None
+        tables.set_notice(run.task, None)
 
 
 def not_found(tables: Tables, run_id: int) -> None:
@@ -91,7 +91,7 @@ def not_found(tables: Tables, run_id: int) -> None:
         "task = ? AND kind = 'run_not_found' AND run = ?", run.task, run_id
     ):
         tables.note(run.task, "run_not_found", run_id)
-        tables.notices[run.task] = "needs you: its start was not confirmed"
+        tables.set_notice(run.task, "needs you: its start was not confirmed")
 
 
 def fail(tables: Tables, run_id: int, outcome: Outcome, reason: str) -> None:

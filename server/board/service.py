@@ -55,10 +55,17 @@ class Board:
             with self._hub.watcher.listening(self._supervisor.on_watcher_change):
                 await self._supervisor.waker.run(self._supervisor.step)
 
+        async def finish_announcing() -> None:
+            query = "SELECT id, notice FROM tasks WHERE notice NOT NULL"
+            for task_id, notice in await self._keeper.insist(lambda tables: tables.rows(query)):
+                if task_id not in self._needing:
+                    self._announce(task_id, notice, if_owed=True)
+
         if not self._started:
             self._started = True
             self._tasks.start(self._dispatcher.waker.run(self._dispatcher.step))
             self._tasks.start(supervise())
+            self._tasks.start(finish_announcing())
             self._publish()
 
     async def close(self) -> None:
@@ -183,10 +190,14 @@ class Board:
         self._changed = asyncio.Event()
         self._publish()
 
-    def _announce(self, task_id: str, notice: str) -> None:
+    def _announce(self, task_id: str, notice: str, *, if_owed: bool = False) -> None:
         need = self._needing[task_id] = object()
         self._hub.get(Alerts).announce(
-            f"Task {task_id}", notice, f"#task={task_id}", lambda: self._needing.get(task_id) is need
+            f"Task {task_id}",
+            notice,
+            f"#task={task_id}",
+            lambda: self._needing.get(task_id) is need,
+            if_owed=if_owed,
         )
 
     def _publish(self) -> None:

@@ -93,13 +93,8 @@ class Supervisor:
 
     async def _watch(self, tmux: Tmux, claim: Claim, marked: Marked) -> Pane | None:
         """The watcher's own record of the pane, which tells of its end without our asking."""
-        pane = self._known(tmux, marked)
-        if pane is None and marked.pane_id and (follower := self._hub.watcher.followers.get(tmux)):
-            await follower.refresh()
-            pane = self._known(tmux, marked)
-        if pane:
+        if pane := await self._take_charge(tmux, marked):
             self._panes[claim.id] = pane
-            self._hub.get(Alerts).supervised.add(pane.id)
         else:
             self._panes.pop(claim.id, None)
         card = pane.id if pane else claim.card
@@ -127,9 +122,9 @@ class Supervisor:
         for run, is_evidence in await self._keeper.do(released) if panes else ():
             marked = panes[run.mark]
             self._to_tidy.add(tmux.socket)
-            if pane := self._known(tmux, marked):
-                self._hub.get(Alerts).supervised.add(pane.id)
-            if not (marked.dead and is_evidence):
+            if marked.dead and is_evidence:
+                await self._take_charge(tmux, marked)
+            else:
                 self._end(tmux, run.id, marked)
 
     def _end(self, tmux: Tmux, run_id: int, marked: Marked) -> None:
@@ -154,6 +149,15 @@ class Supervisor:
         if pane.vanished_at is not None:
             self._hub.watcher.dismiss(pane)
             self._hub.get(Alerts).supervised.discard(pane.id)
+
+    async def _take_charge(self, tmux: Tmux, marked: Marked) -> Pane | None:
+        """Have the watcher show the pane now, and keep its end from raising an alert beside the board's."""
+        follower = self._hub.watcher.followers.get(tmux)
+        if follower and marked.pane_id and not self._known(tmux, marked):
+            await follower.refresh()
+        if pane := self._known(tmux, marked):
+            self._hub.get(Alerts).supervised.add(pane.id)
+        return pane
 
     def _known(self, tmux: Tmux, marked: Marked) -> Pane | None:
         follower = self._hub.watcher.followers.get(tmux)

@@ -25,7 +25,7 @@ class Tables:
         self.actor = actor
         self.now = now
         self.last_event: int | None = None  # of those added here
-        self.notices: dict[str, str | None] = {}  # for each task that moved, why it now needs a person
+        self.notices: dict[str, str | None] = {}  # those set here
         self._connection = connection
 
     def rows(self, query: str, *values: object) -> list[Any]:
@@ -63,6 +63,11 @@ class Tables:
         self._update("tasks", task.id, fields)
         for name, value in fields.items():
             setattr(task, name, value)
+
+    def set_notice(self, task_id: str, notice: str | None) -> None:
+        """Why the task now needs a person. It is pushed, so it holds no content."""
+        self._update("tasks", task_id, {"notice": notice})
+        self.notices[task_id] = notice
 
     def runs(self, where: str, *values: object) -> list[Run]:
         query = f"SELECT {_RUN_COLUMNS} FROM runs WHERE {where} ORDER BY id"

@@ -140,3 +140,24 @@ async def test_200_tasks_with_the_server_killed_at_random(tmux, home):
     with closing(sqlite3.connect(server.state / "board.db")) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert database.execute("PRAGMA foreign_key_check").fetchall() == []
+
+
+async def test_a_push_that_was_kept_back_survives_a_restart_and_one_that_went_is_not_repeated(board):
+    server = board.server
+    async with PushService() as service:
+        phone = await service.subscribe(server)
+        told, owed, last = [await board.add(name, profile="puppet") for name in "abc"]
+        await (await board.worker(told)).order("complete", summary="Done.")
+        await phone.next()
+        await server.call("POST", "/api/push/snooze", {"minutes": 60})
+        await (await board.worker(owed)).order("complete", summary="Done.")
+        worker = await board.worker(last)
+        await server.stop()
+        await server.start()
+
+        await server.call("POST", "/api/push/snooze", {"minutes": 0})
+
+        await phone.next()
+        await worker.order("complete", summary="Done.")
+        await phone.next()
+    assert [push.title for push in phone.pushes] == [f"Task {task}" for task in (told, owed, last)]
