@@ -37,6 +37,11 @@ def cli_token_file() -> Path:
     return state_folder() / "cli-token"
 
 
+def worker_launcher() -> Path:
+    """The `vigilo` command of the board's workers."""
+    return state_folder() / "bin" / "vigilo"
+
+
 def private_folder(folder: Path) -> Path:
     """Create `folder` if need be, and make sure that only this user can enter it."""
     try:

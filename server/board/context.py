@@ -7,6 +7,7 @@ import msgspec
 from vigilo.board.model import Event, Task
 from vigilo.board.tables import Tables
 from vigilo.board.views import attachments, comments, hand_off
+from vigilo.paths import worker_launcher
 from vigilo.tmux.lifecycle import LONGEST_ARGUMENT
 
 # A profile may put words of its own into the same argument.
@@ -21,8 +22,11 @@ or run one of these. This session is closed afterwards.
     vigilo task complete --summary "what you did, for a reviewer and the next worker" [--metadata JSON]
     vigilo task block "why you cannot go on" --kind needs_input|capability|transient|dependency
 
+If your shell does not find `vigilo`, it is {launcher}.
+
 For a quick decision, simply ask here: the person is alerted and can answer. To hand a part to another worker, \
-`vigilo task add TITLE --profile {profile}`. To wait for it, `vigilo task link {id} ITS_ID`, and block on a dependency."""
+run `vigilo task add TITLE --profile {profile}`. To wait for it, run `vigilo task link {id} ITS_ID` and block \
+on a dependency."""
 
 
 def context(tables: Tables, task: Task) -> str:
@@ -35,9 +39,10 @@ def context(tables: Tables, task: Task) -> str:
     }
     for heading, entries in sections.items():
         parts += [f"## {heading}", *entries] if entries else []
-    return "\n\n".join(
-        filter(None, [*parts, _HOW_TO_END.format(id=task.id, profile=shlex.quote(task.profile or "NAME"))])
-    )
+    # Some agents run their commands in a login shell, which resets PATH.
+    launcher, profile = shlex.quote(str(worker_launcher())), shlex.quote(task.profile or "NAME")
+    parts.append(_HOW_TO_END.format(id=task.id, launcher=launcher, profile=profile))
+    return "\n\n".join(filter(None, parts))
 
 
 def first_prompt(tables: Tables, task: Task) -> str:

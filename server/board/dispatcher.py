@@ -117,7 +117,8 @@ class Dispatcher:
 
     async def _environment(self, ticket: Ticket) -> dict[str, str]:
         # A worker has to find `vigilo`, however this one was installed.
-        launcher = paths.private_folder(self._hub.store.folder / "bin") / "vigilo"
+        launcher = paths.worker_launcher()
+        paths.private_folder(launcher.parent)
         script = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m vigilo "$@"\n'.encode()
         if not launcher.exists() or launcher.read_bytes() != script:
             paths.write_private(launcher, script, mode=0o700)

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 import time
 from pathlib import Path
@@ -43,6 +44,13 @@ async def test_a_pipeline_hands_its_work_on_once_a_person_approves(board):
     prompt = (await board.worker(second)).prompt
     assert "Written." in prompt and '{"files":["a.rs"]}' in prompt and worker.folder in prompt
     assert [card["name"] for card in await board.server.cards()] == [f"task-{second}"]
+
+
+async def test_a_worker_whose_shell_has_reset_its_path_is_told_where_vigilo_is(tmux, board):
+    worker = await board.worker(task := await board.add("a", profile="puppet"))
+    launcher = re.search(r"find `vigilo`, it is (.+)\.", worker.prompt)[1]
+    tmux.type(worker.pane, f"PATH=/usr/bin:/bin; {launcher} task complete --summary Done")
+    await board.task(task, status="review")
 
 
 async def test_auto_accept_skips_the_review(board):
