@@ -9,4 +9,5 @@ export const features = [
   () => import("./uploads/feature.js"),
   () => import("./receipts/feature.js"),
   () => import("./alerts/feature.js"),
+  () => import("./board/feature.js"),
 ];

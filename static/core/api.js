@@ -21,10 +21,10 @@ export class ApiError extends Error {
  * @param {string} method
  * @param {string} path Relative, as "api/shortcuts".
  * @param {unknown} [body] Sent as JSON; a Blob or FormData goes as it is.
- * @param {{headers?: Record<string, string>, signal?: AbortSignal}} [options]
+ * @param {{headers?: Record<string, string>, signal?: AbortSignal, file?: boolean}} [options] `file` returns a Blob.
  * @returns {Promise<any>}
  */
-export async function api(method, path, body, { headers, signal = AbortSignal.timeout(60_000) } = {}) {
+export async function api(method, path, body, { headers, file, signal = AbortSignal.timeout(60_000) } = {}) {
   const token = stored.get("token");
   const raw = body === undefined || body instanceof Blob || body instanceof FormData;
   let response, text;
@@ -40,6 +40,7 @@ export async function api(method, path, body, { headers, signal = AbortSignal.ti
         ...headers,
       },
     });
+    if (file && response.ok) return await response.blob();
     text = await response.text();
   } catch {
     throw new ApiError(0, null);

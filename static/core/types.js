@@ -107,7 +107,7 @@
  * @property {() => Promise<View>} load
  */
 
-/** @typedef {{label: string, load: () => Promise<View>}} Tab */
+/** @typedef {{label: string, badge?: HTMLElement, load: () => Promise<View>}} Tab While it shows, the keys are its own. */
 
 /**
  * What terminal/terminal.js exports. `onClose` asks the app to leave the terminal; the app calls `close` once.

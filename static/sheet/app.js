@@ -21,7 +21,7 @@ const tabsChanged = changeDetector();
 let current = null;
 
 /** @param {Tab | null} tab Null is the sheet. */
-function showTab(tab) {
+export function showTab(tab) {
   if (tab === (current?.tab ?? null)) return;
   current?.cleanup?.();
   current?.container.remove();
@@ -41,7 +41,8 @@ function drawTabs() {
   if (current && !registry.tabs.has(current.tab)) showTab(null);
   const tabs = [null, ...registry.tabs];
   tabBar.hidden = tabs.length === 1;
-  if (tabsChanged(tabs)) fill(tabBar, tabs.map((tab) => h("button", { onclick: () => showTab(tab) }, tab?.label ?? "Sessions")));
+  const tabButton = (/** @type {Tab | null} */ tab) => h("button", { onclick: () => showTab(tab) }, tab?.label ?? "Sessions", tab?.badge);
+  if (tabsChanged(tabs)) fill(tabBar, tabs.map(tabButton));
   tabs.forEach((tab, index) => tabBar.children[index].setAttribute("aria-current", `${tab === (current?.tab ?? null)}`));
 }
 
@@ -79,7 +80,7 @@ function followLink() {
 export function startApp() {
   fill(document.body, header, h("main", null, tabBar, problems, home, staleBanner));
   registry.changed.on(drawTabs);
-  addEventListener("keydown", onKey);
+  addEventListener("keydown", (event) => current || onKey(event));
   addEventListener("hashchange", followLink);
   navigator.serviceWorker?.addEventListener("message", ({ data }) => data?.type === "open-card" && openCard(data.id));
   navigator.serviceWorker?.startMessages();

@@ -8,10 +8,15 @@ const SIZE_LIMIT = 25 * 1024 * 1024;
 /** A quick upload needs no dialog, which would close the keyboard. */
 const QUIET_MS = 400;
 
-/** Stores the files where the card's session runs, and puts their paths in its reply box. @param {File[]} files @param {ReplyBox} box */
-export async function attach(files, box) {
+/** @param {File[]} files */
+export function refuseLarge(files) {
   const large = files.find(({ size }) => size > SIZE_LIMIT);
   if (large) throw new Error(`${large.name} is over 25 MB. Send a smaller file.`);
+}
+
+/** Stores the files where the card's session runs, and puts their paths in its reply box. @param {File[]} files @param {ReplyBox} box */
+export async function attach(files, box) {
+  refuseLarge(files);
   const stop = new AbortController();
   const status = h("p", { class: "grow", role: "status" });
   let close = () => {};

@@ -15,8 +15,8 @@ const KEYS = [
   ["?", "This list"],
 ];
 
-export function showHelp() {
-  const rows = KEYS.map(([keys, meaning]) =>
+export function showHelp(list = KEYS) {
+  const rows = list.map(([keys, meaning]) =>
     h("div", { class: "row" }, h("span", { class: "grow" }, meaning), keys.split(" ").map((key) => h("kbd", null, key))),
   );
   openDialog({ title: "Keys", content: h("div", { class: "group" }, rows) });

@@ -2,6 +2,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.browser.pages import DESKTOP, PHONE, chromium, new_page, pair, unexpected_errors
+from tests.harness.board import running_board
 
 expect.set_options(timeout=20_000)
 
@@ -41,3 +42,10 @@ async def phone(open_page):
 @pytest.fixture
 async def desktop(open_page):
     return await open_page(DESKTOP)
+
+
+@pytest.fixture
+async def board(tmux):
+    """A file that uses it also makes `server` this board's."""
+    async with running_board(tmux) as running:
+        yield running
