@@ -64,6 +64,8 @@ def read_upload(file: IO[bytes]) -> bytes:
 
     content = file.read(SIZE_LIMIT + 1)
     check_size(len(content))
+    if not content:
+        raise VigiloError("empty", "The file is empty.")
     return content
 
 

@@ -10,6 +10,7 @@ import time
 from contextlib import asynccontextmanager
 from datetime import datetime
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from hypothesis import given
@@ -17,7 +18,9 @@ from hypothesis import strategies as st
 
 from tests.harness.server import VIGILO, run_cli
 from vigilo import paths
+from vigilo.board.model import BlockKind, Status
 from vigilo.cli.task import wording
+from vigilo.cli.task.arguments import BLOCK_KINDS, STATUSES
 from vigilo.cli.task.times import parse_duration, parse_moment
 
 
@@ -111,6 +114,8 @@ async def test_a_task_does_not_start_before_its_files_are_there(board, home):
     prompt = (await board.worker(added["id"])).prompt
     assert ("spec.md" in prompt, "data.csv" in prompt, added["start_at"]) == (True, True, None)
     assert len((await task(*arguments))["attachments"]) == 2
+    assert "empty" in await refused("add", "b", "--attach", os.devnull)
+    assert await board.add("the next") == "t2"
 
 
 async def test_what_others_wrote_cannot_drive_the_terminal(board):
@@ -128,7 +133,7 @@ async def test_what_others_wrote_cannot_drive_the_terminal(board):
 async def test_a_worker_acts_on_its_own_task_and_is_never_the_person(board, worker):
     env = inside(worker)
     assert (await task("comment", "half way", env=env))["comments"][0]["author"] == "worker of t1"
-    assert (await task("heartbeat", env=env))["runs"][0]["heartbeat_at"]
+    assert (await task("heartbeat", "still at it", env=env))["runs"][0]["heartbeat_at"]
     assert (await task("add", "part", env=env))["created_by"] == "t1"
     assert (await task("link", "--parent", "t2", env=env))["parents"] == ["t2"]
     assert len((await task("swarm", "goal", "--angle", "x", "--angle", "y", env=env))["tasks"]) == 4
@@ -232,6 +237,7 @@ async def test_the_command_works_in_a_workers_own_pane(board, worker, tmux):
         (["complete", "t1", "--metadata", '{"a": NaN}'], "not JSON"),
         (["add", "a", "--at", "1800"], "not a time"),
         (["add", "a", "--max-runtime", "soon"], "duration"),
+        (["block", "t1", "why", "--kind", "stuck"], "needs_input"),
         (["link", "t1"], "--parent"),
         (["edit", "t1"], "what to change"),
     ],
@@ -243,6 +249,10 @@ async def test_a_wrong_command_line_names_its_fault(arguments, cause):
 def test_an_unconfirmed_start_says_what_settles_it():
     unconfirmed = {"id": "t4", "block_kind": None, "runs": [{"status": "start_unknown"}]}
     assert "`vigilo task retry t4` or `vigilo task cancel t4`" in wording.situation(unconfirmed)
+
+
+def test_the_words_that_it_offers_are_the_servers():
+    assert (set(BLOCK_KINDS), STATUSES) == (set(get_args(BlockKind)), get_args(Status))
 
 
 def test_it_loads_neither_the_board_nor_its_libraries():

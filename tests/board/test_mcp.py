@@ -67,6 +67,9 @@ async def test_an_agent_is_offered_nothing_that_is_a_persons(board):
         assert "VIGILO_RUN" in await use(client, "complete", summary="done", fails=True)
         assert "puppet" in (await use(client, "profiles"))["profiles"]
         assert (await use(client, "add", title="a"))["status"] == "ready"
+        assert (await use(client, "comment", id="t1", text="mine"))["comments"][0]["author"] == "agent"
+        await board.order("pause", "t1")
+        assert "Only a person" in await use(client, "complete", id="t1", summary="done", fails=True)
 
 
 async def test_without_the_sdk_it_says_how_to_get_it():

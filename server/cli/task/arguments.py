@@ -17,6 +17,9 @@ from vigilo.errors import VigiloError
 
 # Far over what any route takes. It only keeps an endless input from being read.
 LARGEST_TEXT = 2 * 1024 * 1024
+# The server's refusal of another word does not name these.
+BLOCK_KINDS = ("needs_input", "capability", "transient", "dependency")
+STATUSES = ("triage", "todo", "ready", "running", "blocked", "review", "done", "archived")
 _NOTHING = ("", "none")
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -51,6 +54,12 @@ def id_and_text(words: Sequence[str], option: str | None, what: str) -> tuple[st
     return task, text_or_stdin(texts[0]) if option is None else option
 
 
+def id_and_optional_text(words: Sequence[str], option: str | None, what: str) -> tuple[str, str]:
+    # A single word is a mistyped id sooner than a text.
+    has_no_text = option is None and len(" ".join(words).split()) < 2
+    return id_and_text(words, "" if has_no_text else option, what)
+
+
 def text_or_stdin(text: str) -> str:
     return read_text(sys.stdin.buffer) if text == "-" else text
 
@@ -77,7 +86,9 @@ def json_object(text: str) -> Json:
 
 
 def block_kind(text: str) -> str:
-    return re.sub("[- ]", "_", text.strip().lower())
+    if (kind := re.sub("[- ]", "_", text.strip().lower())) not in BLOCK_KINDS:
+        raise ValueError(f"{text!r} is not one of {', '.join(BLOCK_KINDS)}.")
+    return kind
 
 
 def workspace(text: str) -> str:

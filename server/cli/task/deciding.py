@@ -4,7 +4,14 @@ import click
 
 from vigilo.cli.output import json_option, print_error
 from vigilo.cli.task.api import Json, board
-from vigilo.cli.task.arguments import block_kind, chosen, id_and_text, id_argument, json_object, text_or_stdin
+from vigilo.cli.task.arguments import (
+    block_kind,
+    chosen,
+    id_and_optional_text,
+    id_and_text,
+    json_object,
+    text_or_stdin,
+)
 from vigilo.cli.task.wording import report
 from vigilo.errors import VigiloError
 
@@ -26,10 +33,7 @@ _DECISIONS = {
 @json_option
 def complete(words: tuple[str, ...], summary: str | None, metadata: Json | None, as_json: bool) -> None:
     """Hand a task's work in for review. For a worker this is the last step."""
-    # A single word is a mistyped id sooner than a summary.
-    if summary is None and len(" ".join(words).split()) < 2:
-        summary = ""
-    task, summary = id_and_text(words, summary, "summary")
+    task, summary = id_and_optional_text(words, summary, "summary")
     report(board.order(task, "complete", {"summary": summary, "metadata": metadata or {}}), as_json)
 
 
@@ -47,11 +51,12 @@ def block(words: tuple[str, ...], reason: str | None, kind: str | None, as_json:
 
 
 @click.command()
-@id_argument
-@click.option("--note", default="", help="How it is going.")
+@click.argument("words", metavar="[ID]", nargs=-1)
+@click.option("--note", type=text_or_stdin, metavar="TEXT", help="How it is going.")
 @json_option
-def heartbeat(task: str, note: str, as_json: bool) -> None:
+def heartbeat(words: tuple[str, ...], note: str | None, as_json: bool) -> None:
     """Record a sign of life from a task's worker, for people to read."""
+    task, note = id_and_optional_text(words, note, "note")
     report(board.order(task, "heartbeat", {"note": note}), as_json)
 
 

@@ -10,7 +10,7 @@ from vigilo.cli.client import worker_token
 from vigilo.cli.output import duration, json_option, print_json, print_table, shortened
 from vigilo.cli.task import wording
 from vigilo.cli.task.api import AWAY, RETRY_SECONDS, Json, board
-from vigilo.cli.task.arguments import id_argument, task_id
+from vigilo.cli.task.arguments import STATUSES, id_argument, task_id
 from vigilo.cli.task.times import local_time
 from vigilo.errors import VigiloError
 
@@ -19,7 +19,7 @@ POLL_SECONDS = 25
 
 
 @click.command("list")
-@click.option("--status", help="triage, todo, ready, running, blocked, review, done or archived.")
+@click.option("--status", type=click.Choice(STATUSES))
 @click.option("--archived", "--all", is_flag=True, help="Include the archived tasks.")
 @click.option("--board")
 @click.option("--tenant")

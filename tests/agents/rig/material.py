@@ -1,5 +1,8 @@
 """What both scripted models say and change, and the tests look for."""
 
+import json
+import re
+
 OLD = '    return "Hello " + name'
 STORY = "The app has one module with one function. It takes a name and returns a greeting.\n\n"
 STEPS = [f"Step {number:03} of the work" for number in range(1, 151)]
@@ -15,3 +18,8 @@ def question(multiple):
         "question": "Which features should I add?" if multiple else "Which database should the app use?",
         "options": [{"label": label, "description": f"Use {label} in the app"} for label in labels],
     }
+
+
+def dictated_calls(prompt):
+    """A task's body can dictate its worker's tool calls, each on a line as `CALL name {arguments}`."""
+    return [(name, json.loads(arguments)) for name, arguments in re.findall(r"(?m)^CALL (\S+) (.*)", prompt)]
