@@ -104,6 +104,7 @@ async def measure_shape(shape: Callable[[int], dict]) -> dict:
                 "show_ms": await timed(lambda: get("/api/tasks/t5000")),
                 "add_ms": await timed(lambda: server.call("POST", "/api/tasks", {"title": "One more"})),
                 "cli_list_ms": await timed(lambda: command_line("list"), 5),
+                "cli_list_all_as_json_ms": await timed(lambda: command_line("list", "--json"), 5),
                 "cli_show_ms": await timed(lambda: command_line("show", "t5000"), 5),
                 "memory_mb": megabytes(server.process.pid),
             }

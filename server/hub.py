@@ -32,6 +32,7 @@ class Hub:
         self.tailnet_url: str | None = None
         self.touched_at = float("-inf")  # when a visible sheet was last touched, on the monotonic clock
         self.sheets_changed: set[Callable[[bool], None]] = set()
+        self.on_stop: list[Callable[[], None]] = []  # called before open requests are waited for
         self.identify_worker: Callable[[str], Awaitable[Actor]] | None = None
         self.problem_sources: list[Callable[[], str | None]] = [
             lambda: self.watcher.patterns.problem,

@@ -51,6 +51,8 @@ async def serving(
                 await web.SockSite(runner, listener).start()
             yield hub
         finally:
+            for callback in hub.on_stop:
+                callback()
             await runner.cleanup()
 
 

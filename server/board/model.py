@@ -112,6 +112,11 @@ class TaskList(Struct):
     counts: dict[Status, int]  # of all that match, whatever `per_status` left out
 
 
+class AddedSwarm(Struct):
+    tasks: list[Task]
+    existing: bool
+
+
 class Stats(Struct):
     tasks: dict[Status, int]
     runs: dict[str, int]  # by status

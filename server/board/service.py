@@ -12,7 +12,7 @@ from vigilo.board import deciding, views, writing
 from vigilo.board.context import context
 from vigilo.board.dispatcher import Dispatcher
 from vigilo.board.keeper import Keeper, Result
-from vigilo.board.model import Cleared, Event, Stats, Task, TaskDetail, TaskList
+from vigilo.board.model import AddedSwarm, Cleared, Event, Stats, Task, TaskDetail, TaskList
 from vigilo.board.requests import Blockage, Completion, Decision, Edit, Filters, Following, NewTask, Swarm
 from vigilo.board.rights import in_reach, only_a_person, worker_of
 from vigilo.board.supervisor import Supervisor
@@ -44,9 +44,10 @@ class Board:
         self._workspaces = Workspaces(hub.store.folder / "workspaces")
         self._dispatcher = Dispatcher(hub, self._tasks, self._keeper, self._workspaces, self._publish)
         self._supervisor = Supervisor(hub, self._tasks, self._keeper)
-        self._started = False
+        self._started = self._stopping = False
         self._changed = asyncio.Event()
         self._needing: dict[str, object] = {}  # the tasks that were announced, until they move
+        hub.on_stop.append(self._stop_waiting)
         hub.problem_sources.append(lambda: self._keeper.problem)
 
     def start(self) -> None:
@@ -94,7 +95,8 @@ class Board:
         deadline = asyncio.get_running_loop().time() + following.wait
         while True:
             changed = self._changed
-            if found := await self._keeper.do(partial(views.events, following=following), actor):
+            found = await self._keeper.do(partial(views.events, following=following), actor)
+            if found or self._stopping:
                 return found
             try:
                 async with asyncio.timeout_at(deadline):
@@ -129,11 +131,12 @@ class Board:
     async def decide(self, actor: Actor, task_id: str, verb: str, decision: Decision) -> TaskDetail:
         return await self._change(actor, deciding.decide, task_id, verb, decision)
 
-    async def swarm(self, actor: Actor, swarm: Swarm) -> list[Task]:
-        return await self._view(
-            actor,
-            lambda tables, turns: views.fill_in(tables, turns, add_swarm(tables, self._hub.config, swarm)),
-        )
+    async def swarm(self, actor: Actor, swarm: Swarm) -> AddedSwarm:
+        def view(tables: Tables, turns: Turns) -> AddedSwarm:
+            tasks = views.fill_in(tables, turns, add_swarm(tables, self._hub.config, swarm))
+            return AddedSwarm(tasks, existing=tables.last_event is None)
+
+        return await self._view(actor, view)
 
     async def attach(
         self, actor: Actor, task_id: str, name: str, content: AsyncIterable[bytes]
@@ -177,6 +180,10 @@ class Board:
     async def _view(self, actor: Actor, view: Callable[[Tables, Turns], Result]) -> Result:
         config, windows = self._hub.config, self._hub.get(Usage).windows()
         return await self._keeper.do(lambda tables: view(tables, Turns(tables, config, windows)), actor)
+
+    def _stop_waiting(self) -> None:
+        self._stopping = True
+        self._changed.set()
 
     def _committed(self, tables: Tables) -> None:
         self.start()

@@ -299,3 +299,16 @@ def test_any_text_is_a_time_or_is_refused_in_words(text):
         assert isinstance(parse_moment(text, 2e9), float)
     except ValueError as error:
         assert "is not a time" in str(error)
+
+
+async def test_a_long_list_says_what_it_leaves_out_and_json_leaves_out_nothing(board):
+    for number in range(102):
+        await board.add(f"{number}")
+    ran = await run_cli("task", "list")
+    assert (len(ran.out.splitlines()), ran.err.partition(":")[0]) == (101, "2 more in ready")
+    assert len((await task("list"))["tasks"]) == 102
+
+
+async def test_a_swarm_says_when_its_key_was_in_use(board):
+    swarm = ("swarm", "goal", "--idempotency-key", "k")
+    assert ["nothing was added" in await said(*swarm) for _ in range(2)] == [False, True]

@@ -139,3 +139,17 @@ async def test_a_change_reaches_an_open_sheet_and_whoever_waits_for_events(board
 
         await eventually(changed)
     assert [event["kind"] for event in (await waiting).json["events"]] == ["comment"]
+
+
+async def test_whoever_waits_for_events_is_answered_when_the_server_stops(board):
+    server = board.server
+    await board.add("a")
+    reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
+    head = f"Host: localhost\r\nAuthorization: Bearer {server.token}"
+    writer.write(f"GET /api/board/events?after=99&wait=30 HTTP/1.0\r\n{head}\r\n\r\n".encode())
+    await writer.drain()
+    await board.add("By now the server has read that request")
+    await server.stop()
+    assert (await reader.read()).endswith(b'{"events":[]}')
+    writer.close()
+    await writer.wait_closed()

@@ -65,12 +65,10 @@ class BoardApi:
         return self.get(f"{_path(task_id)}/context")
 
     def add(self, fields: Json) -> Json:
-        task = self.send("POST", "/api/tasks", _keyed(fields))
-        # A key of our own can only have matched our own first try.
-        return task if fields.get("idempotency_key") else task | {"existing": False}
+        return _as_asked(self.send("POST", "/api/tasks", _keyed(fields)), fields)
 
     def swarm(self, fields: Json, plan: Json) -> Json:
-        return self.send("POST", "/api/swarms", {"task": _keyed(fields), **plan})
+        return _as_asked(self.send("POST", "/api/swarms", {"task": _keyed(fields), **plan}), fields)
 
     def edit(self, task_id: str, changes: Json) -> Json:
         return self.send("PATCH", _path(task_id), changes)
@@ -136,6 +134,11 @@ def _keyed(fields: Json) -> Json:
     if not worker_token() or fields.get("idempotency_key") is not None:
         return fields
     return fields | {"idempotency_key": f"request-{os.urandom(12).hex()}"}
+
+
+def _as_asked(answer: Json, fields: Json) -> Json:
+    """A key of our own can only have matched our own first try."""
+    return answer if fields.get("idempotency_key") else answer | {"existing": False}
 
 
 board = BoardApi()

@@ -1,6 +1,7 @@
 """Looking at the board, and clearing up after it."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,6 +17,7 @@ from vigilo.errors import VigiloError
 
 CELL_WIDTH = 60
 POLL_SECONDS = 25
+ROWS_PER_STATUS = 100
 
 
 @click.command("list")
@@ -25,15 +27,20 @@ POLL_SECONDS = 25
 @click.option("--tenant")
 @click.option("--profile")
 @click.option("--search", help="Part of an id or a title.")
-@click.option("--limit", "per_status", type=int, help="At most this many of each status.")
+@click.option("--limit", "per_status", type=int, help="Of each status.  [default: 100; with --json, all]")
 @json_option
 def list_tasks(as_json: bool, **filters: Any) -> None:
     """List the tasks by status, each in the order of its turn."""
+    if not as_json and filters["per_status"] is None:
+        filters["per_status"] = ROWS_PER_STATUS
     answer = board.get("/api/tasks", **filters)
     if as_json:
         print_json(answer)
     elif answer["tasks"]:
         print_tasks(answer["tasks"])
+        for status, shown in Counter(task["status"] for task in answer["tasks"]).items():
+            if more := answer["counts"][status] - shown:
+                click.echo(f"{more:,} more in {status}: raise --limit to see them.", err=True)
     else:
         click.echo("No tasks.", err=True)
 

@@ -71,8 +71,10 @@ def swarm(as_json: bool, **options: Any) -> None:
     answer = board.swarm(settings(options), plan)
     if as_json:
         print_json(answer)
-    else:
-        print_tasks(answer["tasks"])
+        return
+    if answer["existing"]:
+        click.echo("That idempotency key is in use, so nothing was added. It belongs to:")
+    print_tasks(answer["tasks"])
 
 
 @click.command()

@@ -8,7 +8,7 @@ from aiohttp import web
 from msgspec import Struct
 
 from vigilo.board import requests
-from vigilo.board.model import Cleared, Event, Stats, Status, Task, TaskDetail, TaskList
+from vigilo.board.model import AddedSwarm, Cleared, Event, Stats, Status, TaskDetail, TaskList
 from vigilo.config import Policy
 from vigilo.errors import VigiloError
 from vigilo.hub import Hub
@@ -24,10 +24,6 @@ TASK_LIMIT = 1280 * 1024
 TEXT_LIMIT = 256 * 1024
 
 routes = Routes()
-
-
-class Tasks(Struct):
-    tasks: list[Task]
 
 
 class Events(Struct):
@@ -96,9 +92,9 @@ async def add_task(call: Call, body: requests.NewTask) -> TaskDetail:
 
 
 @routes.http("POST", "/api/swarms", body_limit=TASK_LIMIT, for_workers=True)
-async def add_swarm(call: Call, body: requests.Swarm) -> Tasks:
+async def add_swarm(call: Call, body: requests.Swarm) -> AddedSwarm:
     """Add workers, a verifier that waits for them and a synthesiser, all or none."""
-    return Tasks(await _board(call).swarm(call.actor, body))
+    return await _board(call).swarm(call.actor, body)
 
 
 @routes.http("GET", "/api/tasks/{id}", for_workers=True)
