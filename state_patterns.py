@@ -462,9 +462,12 @@ PROGRAMS = {
         r"(?i)^.{0,200}\bpress (?:enter|return|any key).*",
     ],
     "secret_prompts": [
-        r"(?i)pass(?:word|phrase|wort|code)|\b(?:token|secret|pin|api key|otp)\b",
+        r"(?i)pass(?:word|phrase|wort|code)|\b(?:token|secret|pin|otp)\b",
+        r"(?i)\b(?:api|access|private|deploy|licen[cs]e|signing|recovery)[ _-]key\b(?! (?:file|name|id))",
         r"(?i)mot de passe|contraseña|密码",
     ],
+    # What a field that hides its text shows in or below its row, whatever it asks for.
+    "masked_fields": [r"\btoggle visibility$", r"\[input is (?:masked|hidden)\]", r"[:?›] [*●•]{3,}$"],
     # Questions that take y or n without saying so. The group is the question.
     "bare_questions": [
         r"^((?:rm|cp|mv|ln): .*\?) ?",

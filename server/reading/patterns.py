@@ -156,6 +156,7 @@ class Programs(Entries, frozen=True):
     pager_prompts: Signatures = NONE
     line_prompts: Signatures = NONE
     secret_prompts: Signatures = NONE
+    masked_fields: Signatures = NONE
     bare_questions: Signatures = NONE
     instant_questions: Signatures = NONE
     crashes: Signatures = NONE

@@ -99,7 +99,8 @@ def read_program(screen: Screen, patterns: Patterns, line: Line, is_shell: bool)
             return asking(screen, patterns.common, dialog)
         if prompt := _line_prompt(screen, patterns, line):
             # Behind ssh, or in a program that reads keys itself, the terminal's mode says nothing.
-            secret = bool(programs.secret_prompts.search(prompt))
+            field = screen.rows[line.rows.start : screen.end]
+            secret = bool(programs.secret_prompts.search(prompt) or programs.masked_fields.first(field))
             typed = "" if secret else line.text[len(prompt) :].strip()
             return _at_line(
                 screen,

@@ -160,3 +160,18 @@ def test_a_prompt_inside_a_diff_does_not_end_the_subject(mark, words, after):
 def test_a_file_name_is_no_squeezed_option():
     reading = screen("? Which file?", "❯ 1.txt", "  2.txt", command="node", cursor_visible=False)
     assert labels_of(reading) == ["1.txt", "2.txt"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "secret"),
+    [
+        (["? Paste it here: ", "ctrl+t toggle visibility"], True),
+        (["? Paste it here: [input is masked]"], True),
+        (["? Paste it here: ******"], True),
+        (["Access key: "], True),
+        (["Private key file: "], False),
+        (["? Paste it here: ", "ctrl+t toggle help"], False),
+    ],
+)
+def test_a_field_is_secret_by_its_words_or_by_its_mask(rows, secret):
+    assert screen(*rows, command="node", cursor_y=0, cursor_x=len(rows[0])).entry.secret is secret
