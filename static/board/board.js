@@ -1,7 +1,7 @@
 // The Board tab.
 /** @import { Task } from "./types.js" */
 import { api } from "../core/api.js";
-import { button, fill, h } from "../core/dom.js";
+import { button, changeDetector, fill, h } from "../core/dom.js";
 import { toast } from "../core/overlays.js";
 import { cardsChanged, onTopic, topics } from "../core/store.js";
 import { isHandsOn } from "../sheet/hands.js";
@@ -34,8 +34,9 @@ export function render(container) {
   const adder = quickAdd(placeOfNew, onAdded);
   const problem = h("div", { class: "board-problem stack", role: "alert" });
   const isPressed = enableDragging(lanes);
+  const filtersChanged = changeDetector();
   let failure = "";
-  let searched = "";
+  let justAdded = "";
   let redraw = 0;
 
   function placeOfNew() {
@@ -46,7 +47,7 @@ export function render(container) {
   /** @param {Task} task */
   function onAdded({ id, status }) {
     toast(`Added ${id} to ${STATUS_NAMES[status]}.`);
-    lanes.shown.find((lane) => lane.status === status)?.reveal();
+    justAdded = id;
   }
 
   async function read() {
@@ -67,7 +68,9 @@ export function render(container) {
     filters.update(stats);
     adder.update();
     lanes.show(list, { archived, filtered: Object.values(narrowing).some(Boolean) });
-    if (searched !== (searched = JSON.stringify(narrowing)) && !lanes.current?.tickets.length) lanes.revealTelling();
+    if (filtersChanged(narrowing) && !lanes.current?.tickets.length) lanes.revealTelling();
+    lanes.tickets.get(justAdded)?.element.scrollIntoView({ block: "nearest", inline: "center" });
+    justAdded = "";
   }
 
   /** The page already shows a fault that the server has announced. @param {string} message */

@@ -2,8 +2,9 @@
 /** @import { Move, TaskDetail } from "./types.js" */
 import { ICONS, changeDetector, fill, h, icon, setText } from "../core/dom.js";
 import { feed } from "../core/feed.js";
-import { openMenu } from "../core/overlays.js";
+import { openMenu, toast } from "../core/overlays.js";
 import { Gate } from "../sheet/gate.js";
+import { Sighting } from "../sheet/sighting.js";
 import { showEdit } from "./form.js";
 import { makeMove, movesOf } from "./moves.js";
 import { isUnconfirmed } from "./standing.js";
@@ -19,20 +20,29 @@ export class Decision {
   refusal = h("p", { class: "notice bad", role: "alert" });
   element = h("div", { class: "decision actions" });
   #gate = new Gate(this.element, "task");
-  #moved = changeDetector();
+  #top = 0;
+  #reworded = changeDetector();
   #changed = changeDetector();
   #busy = false;
+  #summary = new Sighting();
+  #state;
+
+  /** @param {HTMLElement} state Says how the task stands, and holds the summary of its work. */
+  constructor(state) {
+    this.#state = state;
+  }
 
   /** @param {TaskDetail} task */
   update(task) {
     this.task = task;
     const changed = this.#changed(task.revision, isUnconfirmed(task));
     if (changed) this.#draw(task);
-    if (this.#moved(this.element.offsetTop, task.title, task.body) || changed) this.deafen();
+    if (this.#reworded(task.title, task.body) || this.#top !== this.element.offsetTop || changed) this.deafen();
     this.block();
   }
 
   deafen() {
+    this.#top = this.element.offsetTop;
     this.#gate.deafen();
   }
 
@@ -49,6 +59,7 @@ export class Decision {
       .filter((move) => !own.includes(move))
       .map((move) => ({ label: move.label, danger: move.target === "archived", run: () => this.#make(task, move) }));
     const menu = () => openMenu(task.title, [{ label: "Edit", run: () => showEdit(this.task ?? task) }, ...others]);
+    this.#summary.watch(this.#state.querySelector(".standing"));
     const hadFocus = this.element.contains(document.activeElement);
     fill(
       this.element,
@@ -62,6 +73,11 @@ export class Decision {
 
   /** @param {TaskDetail} task @param {Move} move */
   async #make(task, move) {
+    if (move.verb === "approve" && !this.#summary.wasSeen) {
+      this.#state.scrollIntoView({ block: "start" });
+      this.deafen();
+      return toast("Not approved: this summary began out of view. Here it is.");
+    }
     setText(this.refusal, "");
     this.#busy = true;
     this.block();

@@ -8,12 +8,14 @@ import { attempt } from "../core/overlays.js";
 import { cardsChanged } from "../core/store.js";
 import { isHandsOn } from "../sheet/hands.js";
 import { deafenMoved } from "../sheet/views.js";
+import { attachmentsOf } from "./attachments.js";
 import { follow, loadRules, taskPath, write } from "./data.js";
 import { Decision } from "./decision.js";
 import { keptField } from "./fields.js";
 import { historyOf, runsOf } from "./history.js";
 import { liveCard } from "./live-card.js";
-import { attachmentsOf, commentsOf, describe, linksOf, stateOf } from "./parts.js";
+import { commentsOf, describe, stateOf } from "./parts.js";
+import { linksOf } from "./relatives.js";
 import { STATUS_NAMES, cardOf, standingOf } from "./standing.js";
 
 /** @param {(task: TaskDetail) => unknown} source What it shows. @param {(task: TaskDetail) => Child[]} draw @param {HTMLElement} [element] */
@@ -47,13 +49,12 @@ export function showDetail(id, { heading, container }, open) {
   /** @type {TaskDetail | undefined} */
   let shown;
   const problem = h("p", { class: "notice bad", role: "alert" });
-  const decision = new Decision();
   const card = liveCard(true);
   const parts = {
     status: part((task) => task.status, (task) => [`Task ${id}`, h("span", { class: "chip" }, STATUS_NAMES[task.status])], heading),
     title: part((task) => task.title, (task) => [task.title], h("h3", { class: "task-title" })),
     state: part((task) => [task.revision, cardOf(task) && task.status === "running" ? null : standingOf(task)], stateOf),
-    about: part((task) => describe.source(task), describe.draw),
+    about: part(describe.source, describe.draw),
     comments: part((task) => task.comments.length, commentsOf),
     links: part((task) => [task.waits_for, task.children], (task) => linksOf(task, open)),
     files: part((task) => task.attachments, attachmentsOf),
@@ -61,6 +62,7 @@ export function showDetail(id, { heading, container }, open) {
     history: part((task) => task.events.at(-1)?.id, historyOf, h("ol", { class: "events" })),
   };
   const { title, state, about, comments, links, files, runs, history } = parts;
+  const decision = new Decision(state.element);
   const content = [
     decision.refusal,
     title.element,
@@ -78,13 +80,10 @@ export function showDetail(id, { heading, container }, open) {
   /** @param {TaskDetail} task */
   function show(task) {
     if (!shown) container.append(...content);
-    const isNewWork = task.status === "review" && task.revision !== shown?.revision;
     shown = task;
     setText(problem, "");
     for (const each of Object.values(parts)) each.update(task);
     card.show(cardOf(task)?.id);
-    // A new summary is read from its start, before the button below it.
-    if (isNewWork && !container.querySelector("textarea:focus")) container.scrollTop = 0;
     decision.update(task);
     deafenMoved();
   }

@@ -106,7 +106,7 @@ export class Panel {
 
   /** Acts, or else brings the subject into view. @param {() => unknown} act */
   #ifSeen(act) {
-    if (this.#subject.wasSeen) return act();
+    if (this.#subject.sighting.wasSeen) return act();
     this.element.parentElement?.scrollIntoView({ block: "start" });
     this.deafen();
     return toast("Not sent: this question began out of view. Here it is.");

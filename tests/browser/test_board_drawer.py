@@ -59,6 +59,24 @@ async def test_approve_never_reaches_work_that_changed_under_the_finger(board, d
     await board.task(task, status="done")
 
 
+async def test_a_summary_that_began_out_of_view_is_shown_before_it_is_approved(board, phone):
+    task = await board.add("Work", body="A long brief\n" * 80)
+    await board.order("complete", task, summary="First try")
+    drawer = await open_task(phone, task)
+    approve = button(drawer, "Approve")
+    await drawer.get_by_text("History").scroll_into_view_if_needed()
+    await redo(board, task, "Second try")
+    await expect(drawer.locator(".state")).to_contain_text("Second try")
+    await expect(approve).to_be_enabled()
+
+    await approve.dispatch_event("click")
+
+    await expect(drawer.locator(".standing")).to_be_in_viewport()
+    await board.task(task, status="review")
+    await approve.tap()
+    await board.task(task, status="done")
+
+
 async def test_send_back_keeps_its_note_through_a_refusal(board, phone):
     allow_errors(phone, "status of 409")
     task = await in_review(board, "Work", "First try")
@@ -79,6 +97,7 @@ async def test_send_back_keeps_its_note_through_a_refusal(board, phone):
 
 async def test_a_workers_card_leads_to_its_task_and_is_answered_there(board, server, phone):
     task = await board.add("Build", profile="asker")
+    await board.worker(task)
     await server.question(f"task-{task}")
     await phone.reload()
     menu = dialog(phone, f"task-{task}")
@@ -89,13 +108,14 @@ async def test_a_workers_card_leads_to_its_task_and_is_answered_there(board, ser
     await button(menu, f"Open task {task}").tap()
     drawer = dialog(phone, f"Task {task}")
 
-    await drawer.get_by_role("button", name="Open the terminal").tap()
-    await button(phone.locator(".zoom"), "Back").tap()
-    await expect(phone.locator(".zoom")).to_have_count(0)
     await drawer.locator('.option[data-n="1"]').tap()
 
     await server.card(f"task-{task}", state="wait")
-    await expect(drawer.locator(".option")).to_have_count(0)
+    await expect(drawer.locator(".card")).to_have_attribute("data-state", "wait")
+    await drawer.get_by_role("button", name="Open the terminal").tap()
+    await button(phone.locator(".zoom"), "Back").tap()
+    await expect(phone.locator(".zoom")).to_have_count(0)
+    await expect(drawer).to_be_visible()
 
 
 async def test_a_link_opens_the_drawer_on_a_cold_start_and_from_a_push_and_back_closes_it(
