@@ -48,6 +48,7 @@ class Alerts:
         self._saving: asyncio.Task[None] | None = None
         self._pacing = Pacing()
         self.supervised: set[str] = set()  # the cards whose pane's end is for the board to report
+        self.other_needs = 0  # what counts for the app's badge beside the cards
         self._lookouts = {
             tmux.label: Lookout(
                 follower, self._memory.known.get(tmux.label), self.supervised, self._tasks, self._woken.set
@@ -101,7 +102,7 @@ class Alerts:
 
     async def push(self, subscription: Subscription, alerts: Sequence[Alert]) -> Outcome:
         """Send at once, whatever the device's preferences, and note how it went."""
-        badge = sum(
+        badge = self.other_needs + sum(
             pane.state in ("ask", "dead") or pane.settling.unseen or pane.settling.unsure
             for pane in self._hub.watcher.shown()
         )

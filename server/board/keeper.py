@@ -6,12 +6,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from vigilo.board.database import Database
+from vigilo.board.model import Glance
 from vigilo.board.rights import check_current
 from vigilo.board.runs import take_over
 from vigilo.board.tables import BOARD, Tables
+from vigilo.board.views import glance
 from vigilo.devices import Actor
 from vigilo.errors import VigiloError
 
@@ -22,9 +24,14 @@ _FINAL = ("damaged_board", "newer_board", "not_owner")
 Result = TypeVar("Result")
 
 
+class Change(NamedTuple):
+    notices: dict[str, str | None]
+    glance: Glance
+
+
 class Keeper:
     def __init__(
-        self, path: Path, on_change: Callable[[Tables], None], on_problem: Callable[[], None]
+        self, path: Path, on_change: Callable[[Change], None], on_problem: Callable[[], None]
     ) -> None:
         self.path = path
         self.problem: str | None = None
@@ -53,18 +60,18 @@ class Keeper:
 
     async def _do(self, work: Callable[[Tables], Result], actor: Actor) -> Result:
         try:
-            result, tables = await asyncio.wrap_future(self._thread.submit(self._in_thread, work, actor))
+            result, change = await asyncio.wrap_future(self._thread.submit(self._in_thread, work, actor))
         except VigiloError as error:
             if (error.code == "storage" or error.code in _FINAL) and self.problem != error.message:
                 self.problem = error.message
                 self._on_problem()
             raise
-        if tables.last_event:
+        if change:
             self.problem = None
-            self._on_change(tables)
+            self._on_change(change)
         return result
 
-    def _in_thread(self, work: Callable[[Tables], Result], actor: Actor) -> tuple[Result, Tables]:
+    def _in_thread(self, work: Callable[[Tables], Result], actor: Actor) -> tuple[Result, Change | None]:
         if self._refusal:
             raise VigiloError(self._refusal.code, self._refusal.message, self._refusal.status)
         try:
@@ -73,15 +80,15 @@ class Keeper:
             self._refusal = error if error.code in _FINAL else None
             raise
 
-    def _open_and_do(self, work: Callable[[Tables], Result], actor: Actor) -> tuple[Result, Tables]:
+    def _open_and_do(self, work: Callable[[Tables], Result], actor: Actor) -> tuple[Result, Change | None]:
         if self._database is None:
             if self.path.exists():
                 self._database = self._taken_over()
             else:
                 with closing(Database(None)) as blank:
-                    result, tables = _transact(blank, work, actor)
-                if tables.last_event is None:
-                    return result, tables
+                    result, change = _transact(blank, work, actor)
+                if change is None:
+                    return result, None
                 self._database = Database.create(self.path)
         return _transact(self._database, work, actor)
 
@@ -100,8 +107,11 @@ class Keeper:
         return database
 
 
-def _transact(database: Database, work: Callable[[Tables], Result], actor: Actor) -> tuple[Result, Tables]:
+def _transact(
+    database: Database, work: Callable[[Tables], Result], actor: Actor
+) -> tuple[Result, Change | None]:
     with database.transaction() as connection:
         tables = Tables(connection, actor, time.time())
         check_current(tables)
-        return work(tables), tables
+        result = work(tables)
+        return result, Change(tables.notices, glance(tables)) if tables.last_event else None

@@ -56,12 +56,13 @@ class Task(Struct, gc=False):
     failures: int
     block_kind: Hold | None
     block_reason: str | None
+    needs_you: bool  # it stays where it is until a person acts, and the person did not put it on hold
     parents: tuple[str, ...] = ()
     runs: tuple[Run, ...] = ()
     verdict: Verdict | None = None  # while it is ready
 
     def __post_init__(self) -> None:
-        self.auto_accept = bool(self.auto_accept)  # SQLite has no booleans
+        self.auto_accept, self.needs_you = bool(self.auto_accept), bool(self.needs_you)  # SQLite has 0 and 1
 
 
 class Event(Struct):
@@ -126,6 +127,14 @@ class Stats(Struct):
     boards: list[str]
     tenants: list[str]
     last_event: int
+
+
+class Glance(Struct, frozen=True):
+    """What every sheet is told. `stamp` changes whenever anything on the board does."""
+
+    stamp: str = ""
+    needs_you: int = 0
+    workers: dict[str, str] = {}  # the task of each card
 
 
 class Cleared(Struct):

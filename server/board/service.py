@@ -7,12 +7,14 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from vigilo.alerts.service import Alerts
 from vigilo.board import deciding, views, writing
 from vigilo.board.context import context
 from vigilo.board.dispatcher import Dispatcher
-from vigilo.board.keeper import Keeper, Result
-from vigilo.board.model import AddedSwarm, Cleared, Event, Stats, Task, TaskDetail, TaskList
+from vigilo.board.keeper import Change, Keeper, Result
+from vigilo.board.model import AddedSwarm, Cleared, Event, Glance, Stats, Task, TaskDetail, TaskList
 from vigilo.board.requests import Blockage, Completion, Decision, Edit, Filters, Following, NewTask, Swarm
 from vigilo.board.rights import in_reach, only_a_person, worker_of
 from vigilo.board.supervisor import Supervisor
@@ -46,6 +48,7 @@ class Board:
         self._supervisor = Supervisor(hub, self._tasks, self._keeper)
         self._started = self._stopping = False
         self._changed = asyncio.Event()
+        self._glance = Glance()
         self._needing: dict[str, object] = {}  # the tasks that were announced, until they move
         hub.on_stop.append(self._stop_waiting)
         hub.problem_sources.append(lambda: self._keeper.problem)
@@ -56,7 +59,8 @@ class Board:
             with self._hub.watcher.listening(self._supervisor.on_watcher_change):
                 await self._supervisor.waker.run(self._supervisor.step)
 
-        async def finish_announcing() -> None:
+        async def catch_up() -> None:
+            self._publish(await self._keeper.insist(views.glance))
             query = "SELECT id, notice FROM tasks WHERE notice NOT NULL"
             for task_id, notice in await self._keeper.insist(lambda tables: tables.rows(query)):
                 if task_id not in self._needing:
@@ -66,7 +70,7 @@ class Board:
             self._started = True
             self._tasks.start(self._dispatcher.waker.run(self._dispatcher.step))
             self._tasks.start(supervise())
-            self._tasks.start(finish_announcing())
+            self._tasks.start(catch_up())
             self._publish()
 
     async def close(self) -> None:
@@ -185,9 +189,9 @@ class Board:
         self._stopping = True
         self._changed.set()
 
-    def _committed(self, tables: Tables) -> None:
+    def _committed(self, change: Change) -> None:
         self.start()
-        for task_id, notice in tables.notices.items():
+        for task_id, notice in change.notices.items():
             self._needing.pop(task_id, None)
             if notice:
                 self._announce(task_id, notice)
@@ -195,7 +199,7 @@ class Board:
         self._supervisor.waker.wake()
         self._changed.set()
         self._changed = asyncio.Event()
-        self._publish()
+        self._publish(change.glance)
 
     def _announce(self, task_id: str, notice: str, *, if_owed: bool = False) -> None:
         need = self._needing[task_id] = object()
@@ -207,6 +211,7 @@ class Board:
             if_owed=if_owed,
         )
 
-    def _publish(self) -> None:
-        """The topic only says that there is a board, and that something on it changed."""
-        self._hub.publish("board", secrets.token_hex(4))
+    def _publish(self, glance: Glance | None = None) -> None:
+        self._glance = replace(glance or self._glance, stamp=secrets.token_hex(4))
+        self._hub.get(Alerts).other_needs = self._glance.needs_you
+        self._hub.publish("board", self._glance)

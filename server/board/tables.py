@@ -10,7 +10,12 @@ from vigilo.board.model import Event, Run, Task
 from vigilo.devices import Actor
 from vigilo.errors import VigiloError
 
-_TASK_COLUMNS = ", ".join(Task.__struct_fields__[: Task.__struct_fields__.index("parents")])
+NEEDS_YOU = """CASE
+    WHEN status = 'review' OR status = 'running' AND notice NOT NULL THEN TRUE
+    WHEN status = 'blocked' AND block_kind = 'dependency' THEN NOT EXISTS (
+        SELECT 1 FROM links JOIN tasks AS above ON above.id = parent WHERE child = tasks.id AND above.done_at IS NULL)
+    ELSE ifnull(block_kind, 'paused') != 'paused' END"""
+_TASK_COLUMNS = ", ".join([*Task.__struct_fields__[: Task.__struct_fields__.index("needs_you")], NEEDS_YOU])
 _RUN_COLUMNS = ", ".join(Run.__struct_fields__).replace("status", "ifnull(outcome, phase)")
 _decode_detail = msgspec.json.Decoder(dict[str, Any]).decode
 

@@ -4,10 +4,21 @@ from typing import get_args
 
 from msgspec.structs import asdict
 
-from vigilo.board.model import Attachment, Comment, Event, Relative, Stats, Status, Task, TaskDetail, TaskList
+from vigilo.board.model import (
+    Attachment,
+    Comment,
+    Event,
+    Glance,
+    Relative,
+    Stats,
+    Status,
+    Task,
+    TaskDetail,
+    TaskList,
+)
 from vigilo.board.requests import Filters, Following
 from vigilo.board.rights import in_reach, reach
-from vigilo.board.tables import Tables
+from vigilo.board.tables import NEEDS_YOU, Tables
 from vigilo.board.turns import Turns
 
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -99,6 +110,14 @@ def stats(tables: Tables, turns: Turns) -> Stats:
         boards=tables.column("SELECT DISTINCT board FROM tasks ORDER BY 1"),
         tenants=tables.column("SELECT DISTINCT tenant FROM tasks WHERE tenant NOT NULL ORDER BY 1"),
         last_event=last_event(tables),
+    )
+
+
+def glance(tables: Tables) -> Glance:
+    workers = tables.rows("SELECT card, task FROM runs WHERE phase != 'released' AND card NOT NULL")
+    indexed = "status IN ('triage', 'running', 'blocked', 'review')"
+    return Glance(
+        "", tables.value(f"SELECT count(*) FROM tasks WHERE {indexed} AND {NEEDS_YOU}"), dict(workers)
     )
 
 

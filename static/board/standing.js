@@ -35,12 +35,6 @@ export const isUnconfirmed = (task) => activeRun(task)?.status === "start_unknow
 /** Its worker's card. A task that was given up keeps the dead one, whose last words say why. @param {Task} task */
 export const cardOf = (task) => cards.get((task.block_kind === "gave_up" ? task.runs.at(-1) : activeRun(task))?.card ?? "");
 
-/** Whether it stays where it is until a person acts on the board. @param {Task} task */
-export const waitsForYou = (task) =>
-  task.status === "review" ||
-  (task.status === "blocked" && task.block_kind !== "paused" && task.block_kind !== "dependency") ||
-  isUnconfirmed(task);
-
 /** A time, with its date unless that is today. @param {number} seconds */
 export function moment(seconds) {
   const date = new Date(seconds * 1000);
@@ -59,7 +53,7 @@ export const since = (seconds) => (Date.now() / 1000 - seconds < 60 ? "now" : ag
 export function standingOf(task) {
   const { status, block_kind, verdict, parents } = task;
   const card = cardOf(task);
-  const needed = waitsForYou(task);
+  const needed = task.needs_you;
   const plain = { look: needed ? "unseen" : "idle", word: "", why: "", needed };
   if (block_kind) return { ...plain, word: HOLDS[block_kind] ?? block_kind, why: task.block_reason ?? "" };
   if (status === "review") return { ...plain, word: "Ready for review" };

@@ -1,19 +1,17 @@
 // What is loaded once there is a board: its tab, the count on it, and the ways in from a push and from a card.
-/** @import { Task } from "./types.js" */
+/** @import { Glance } from "./types.js" */
 import { fill, h } from "../core/dom.js";
 import { attempt } from "../core/overlays.js";
-import { addCardAction, addTab } from "../core/registry.js";
+import { addCardAction, addTab, setOtherNeeds } from "../core/registry.js";
+import { onTopic } from "../core/store.js";
 import { showTab } from "../sheet/app.js";
-import { follow, listTasks } from "./data.js";
-import { activeRun, waitsForYou } from "./standing.js";
 
 const MOST_COUNTED = 99;
-const COUNT_EVERY_MS = 2000;
 
 const badge = h("span", { class: "badge", hidden: true });
 const tab = { label: "Board", badge, load: () => import("./board.js") };
-/** @type {Task[]} */
-let running = [];
+/** @type {Glance["workers"]} */
+let workers = {};
 
 export const openBoard = () => showTab(tab);
 
@@ -32,19 +30,15 @@ function followLink() {
 
 addTab(tab).setVisible(true);
 addCardAction((card) => {
-  const task = running.find((each) => activeRun(each)?.card === card.id);
-  return task && !document.querySelector(".drawer") ? { label: `Open task ${task.id}`, run: () => openTask(task.id) } : null;
+  const id = workers[card.id];
+  return id && !document.querySelector(".drawer") ? { label: `Open task ${id}`, run: () => openTask(id) } : null;
 });
-follow({
-  read: () => Promise.all([listTasks({ status: "running" }), listTasks({ status: "blocked", per_status: 2 * MOST_COUNTED })]),
-  show([{ tasks, counts }, blocked]) {
-    running = tasks;
-    const count = counts.review + [...tasks, ...blocked.tasks].filter(waitsForYou).length;
-    const mayBeMore = count > MOST_COUNTED || blocked.tasks.length < blocked.counts.blocked;
-    badge.hidden = count === 0;
-    fill(badge, Math.min(count, MOST_COUNTED), mayBeMore && "+", h("span", { class: "spoken" }, " waiting for you"));
-  },
-  restMs: COUNT_EVERY_MS,
+onTopic("board", (/** @type {Glance} */ glance) => {
+  const count = glance.needs_you;
+  workers = glance.workers;
+  badge.hidden = count === 0;
+  fill(badge, Math.min(count, MOST_COUNTED), count > MOST_COUNTED && "+", h("span", { class: "spoken" }, " waiting for you"));
+  setOtherNeeds({ count, noun: "task", open: openBoard });
 });
 addEventListener("hashchange", followLink);
 followLink();

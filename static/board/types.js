@@ -2,6 +2,8 @@
 
 /** @typedef {"triage" | "todo" | "ready" | "running" | "blocked" | "review" | "done" | "archived"} Status */
 
+/** @typedef {{needs_you: number, workers: Record<string, string>}} Glance The live feed's topic. */
+
 /**
  * @typedef {object} Run
  * @property {number} id
@@ -34,6 +36,7 @@
  * @property {number} moved_at
  * @property {string | null} block_kind
  * @property {string | null} block_reason
+ * @property {boolean} needs_you
  * @property {string[]} parents
  * @property {Run[]} runs
  * @property {{allowed: boolean, reason: string, until: number | null} | null} verdict

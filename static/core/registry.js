@@ -1,5 +1,5 @@
 // Where a feature plugs in. See also onTopic and cards in store.js, overlays.js, and embedCard in sheet/views.js.
-/** @import { Action, Card, Chip, ReplyTool, SettingsSection, Tab } from "./types.js" */
+/** @import { Action, Card, Chip, OtherNeeds, ReplyTool, SettingsSection, Tab } from "./types.js" */
 import { Signal } from "./signal.js";
 
 export const registry = {
@@ -17,6 +17,8 @@ export const registry = {
   emptyActions: [],
   /** Those that show now. @type {Set<Tab>} */
   tabs: new Set(),
+  /** @type {OtherNeeds | null} */
+  otherNeeds: null,
   /** @type {Signal} */
   changed: new Signal(),
 };
@@ -41,6 +43,13 @@ export const addCardAction = adder(registry.cardActions);
 export const addReplyTool = adder(registry.replyTools);
 /** A button on the page that says there are no sessions. */
 export const addEmptyAction = adder(registry.emptyActions);
+
+/** What needs the person beside the cards, for the header, the title and the badge. @param {OtherNeeds} needs */
+export function setOtherNeeds(needs) {
+  if (needs.count === registry.otherNeeds?.count) return;
+  registry.otherNeeds = needs;
+  refresh();
+}
 
 /** Adds a tab beside the sheet, hidden until you call `setVisible(true)`. @param {Tab} tab */
 export const addTab = (tab) => ({

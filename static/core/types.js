@@ -107,6 +107,8 @@
  * @property {() => Promise<View>} load
  */
 
+/** @typedef {{count: number, noun: string, open: () => unknown}} OtherNeeds */
+
 /** @typedef {{label: string, badge?: HTMLElement, load: () => Promise<View>}} Tab While it shows, the keys are its own. */
 
 /**

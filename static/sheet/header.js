@@ -6,7 +6,12 @@ import { cards, cardsChanged } from "../core/store.js";
 import { bySheetOrder, needsYou } from "./status.js";
 
 const inNeed = () => [...cards.values()].filter(needsYou).sort(bySheetOrder);
-const summary = h("button", { class: "summary", onclick: () => location.replace(`#card=${inNeed()[0].id}`) });
+function showFirst() {
+  const [first] = inNeed();
+  if (first) location.replace(`#card=${first.id}`);
+  else registry.otherNeeds?.open();
+}
+const summary = h("button", { class: "summary", onclick: showFirst });
 const items = h("div", { class: "header-items" });
 const openSettings = () => attempt(async () => (await import("../views/settings.js")).showSettings());
 const narrow = matchMedia("(max-width: 520px), (max-height: 480px)");
@@ -22,12 +27,18 @@ export const header = h(
 );
 
 function count() {
-  // The same cards as a push counts for the badge.
+  // The same as a push counts for the badge.
   const needing = inNeed();
-  const total = needing.length;
+  const { count: others = 0, noun = "" } = registry.otherNeeds ?? {};
+  const total = needing.length + others;
   const questions = needing.filter(({ state }) => state === "ask").length;
   const stuck = needing.filter(({ state, unsure }) => state === "dead" || (unsure && state !== "ask")).length;
-  const counts = { [questions > 1 ? "questions" : "question"]: questions, unseen: total - questions - stuck, stuck };
+  const counts = {
+    [questions > 1 ? "questions" : "question"]: questions,
+    unseen: needing.length - questions - stuck,
+    stuck,
+    [others > 1 ? `${noun}s` : noun]: others,
+  };
   const parts = Object.entries(counts).flatMap(([word, count]) => (count ? `${count} ${word}` : []));
   const text = parts.length > 1 && narrow.matches ? `${total} need you` : parts.join(" · ");
   const calm = cards.size > 0 && [...cards.values()].every(({ unreachable }) => unreachable === null) ? "All quiet" : "";
@@ -43,6 +54,7 @@ function count() {
 
 cardsChanged.on(count);
 feed.changed.on(count);
+registry.changed.on(count);
 narrow.addEventListener("change", count);
 // Features load in no fixed order, and a button must be in the same place at every start.
 registry.changed.on(() => arrangeChildren(items, registry.headerItems.sort((a, b) => b.title.localeCompare(a.title))));

@@ -222,6 +222,7 @@ def test_only_a_block_on_a_dependency_lifts_by_itself(desk, kind):
     part = desk.add(by=worker)
     desk.do(writing.link, worker.task, part, by=worker)
     assert desk.block(worker.task, by=worker, kind=kind).status == "blocked"
+    assert desk.show(worker.task).needs_you is (kind != "dependency")
     desk.finish(part)
     assert desk.show(worker.task).status == ("ready" if kind == "dependency" else "blocked")
 
@@ -239,6 +240,7 @@ def test_a_dependency_that_names_nothing_new_stays_blocked(desk):
     desk.finish(parent := desk.add())
     worker = desk.worker(parents=(parent,))
     assert desk.block(worker.task, by=worker, kind="dependency").status == "blocked"
+    assert desk.do(views.glance).needs_you == 1
 
 
 def test_the_third_block_for_one_reason_goes_to_triage(desk):

@@ -189,6 +189,7 @@ async def test_columns_are_paged_filtered_and_counted(board, desktop):
     ready = lane(desktop, "ready").locator(".ticket")
 
     await expect(desktop.locator(".badge")).to_have_text("2 waiting for you")
+    await expect(desktop.locator(".header .summary")).to_contain_text("2 tasks")
     await expect(ready).to_have_count(50)
     await button(desktop, "Show more (3)").click()
     await expect(ready).to_have_count(53)
