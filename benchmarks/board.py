@@ -17,6 +17,7 @@ from vigilo.board.database import Database
 from vigilo.board.dispatcher import dispatch
 from vigilo.board.requests import Completion, NewTask
 from vigilo.board.tables import Tables
+from vigilo.board.turns import Turns
 from vigilo.config import Config, load_config
 from vigilo.devices import Actor
 
@@ -47,7 +48,8 @@ def fill(path: Path, config: Config, shape: Callable[[int], dict]) -> dict[str, 
         for _ in range(ROUNDS):
             started = time.perf_counter()
             with database.transaction() as connection:
-                dispatch(Tables(connection, PERSON, time.time()), config, [], None)
+                tables = Tables(connection, PERSON, time.time())
+                dispatch(tables, Turns(tables, config, []), None)
             seconds.append(time.perf_counter() - started)
     return milliseconds(seconds)
 

@@ -123,7 +123,7 @@ async def test_a_program_is_found_on_the_path_that_tmux_was_started_with(place):
 
 async def test_a_program_that_fails_at_once_leaves_its_complaint(place):
     client, tmux = place
-    fail = ["sh", "-c", "echo; echo no such flag; exit 2"]
+    fail = ["sh", "-c", "echo no such flag; exit 2"]
     panes = [await start_session(client, f"broken-{number}", "~", fail) for number in range(20)]
     await eventually(lambda: all(tmux.value(pane, "pane_dead") == "1" for pane in panes))
     assert all("no such flag" in tmux.screen(pane) for pane in panes)

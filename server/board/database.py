@@ -12,7 +12,7 @@ from vigilo.paths import write_private
 FORMAT_VERSION = 1
 
 _SCHEMA = f"""
-CREATE TABLE board (id TEXT NOT NULL, owner TEXT);
+CREATE TABLE board (owner TEXT);
 CREATE TABLE tasks (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, title TEXT NOT NULL, status TEXT NOT NULL,
     revision INTEGER NOT NULL DEFAULT 0, profile TEXT, priority INTEGER NOT NULL, board TEXT NOT NULL,
@@ -30,7 +30,7 @@ CREATE INDEX links_by_parent ON links (parent);
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY, task TEXT NOT NULL REFERENCES tasks (id), attempt INTEGER NOT NULL,
     profile TEXT NOT NULL, phase TEXT NOT NULL, outcome TEXT, started_at REAL NOT NULL, ended_at REAL,
-    heartbeat_at REAL, deadline REAL, reason TEXT, folder TEXT, card TEXT, mark TEXT NOT NULL UNIQUE,
+    heartbeat_at REAL, launched_at REAL, reason TEXT, folder TEXT, card TEXT, mark TEXT NOT NULL UNIQUE,
     token_hash TEXT NOT NULL UNIQUE, socket TEXT, server_id TEXT, pane_pid INTEGER);
 CREATE INDEX runs_by_task ON runs (task);
 CREATE INDEX runs_by_start ON runs (started_at);
@@ -41,7 +41,7 @@ CREATE TABLE events (
 CREATE INDEX events_by_task ON events (task, kind);
 CREATE TRIGGER events_stay_true BEFORE UPDATE ON events BEGIN SELECT raise(ABORT, 'events are final'); END;
 CREATE TRIGGER events_stay BEFORE DELETE ON events BEGIN SELECT raise(ABORT, 'events are final'); END;
-INSERT INTO board (id) VALUES (lower(hex(randomblob(3))));
+INSERT INTO board VALUES (NULL);
 PRAGMA user_version = {FORMAT_VERSION};
 """
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")

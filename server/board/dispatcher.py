@@ -3,7 +3,7 @@
 import asyncio
 import shlex
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -17,7 +17,6 @@ from vigilo.board.tables import Tables
 from vigilo.board.turns import Turns
 from vigilo.board.waking import Waker
 from vigilo.board.workspaces import Workspaces
-from vigilo.config import Config
 from vigilo.errors import VigiloError
 from vigilo.hub import Hub
 from vigilo.profiles import all_profiles, profile_argv, takes_prompt
@@ -26,7 +25,6 @@ from vigilo.tmux.lifecycle import free_name, start_session
 from vigilo.tmux.machine import find_programs
 from vigilo.tmux.marks import MARK_OPTION
 from vigilo.tmux.server import NoServer, Unreachable
-from vigilo.usage.model import Window
 from vigilo.usage.service import Usage
 
 # A new usage reading is no event of the board's, so a task that a quota holds back is asked about again.
@@ -38,9 +36,9 @@ class Round(NamedTuple):
     held: set[Verdict]
 
 
-def dispatch(tables: Tables, config: Config, windows: Sequence[Window], socket: str | None) -> Round:
+def dispatch(tables: Tables, turns: Turns, socket: str | None) -> Round:
     """One pass: claim what is admitted, in order of priority and then of age."""
-    turns, found = Turns(tables, config, windows), Round([], set())
+    found = Round([], set())
     ready = "SELECT id, profile, start_at FROM tasks WHERE status = 'ready' ORDER BY priority DESC, number"
     for task_id, profile, start_at in tables.rows(ready):
         verdict = turns.verdict(task_id, profile, start_at)
@@ -54,7 +52,13 @@ def dispatch(tables: Tables, config: Config, windows: Sequence[Window], socket: 
 
 class Dispatcher:
     def __init__(
-        self, hub: Hub, tasks: Tasks, keeper: Keeper, workspaces: Workspaces, on_held: Callable[[], None]
+        self,
+        hub: Hub,
+        tasks: Tasks,
+        keeper: Keeper,
+        workspaces: Workspaces,
+        turns: Callable[[], Callable[[Tables], Turns]],
+        on_held: Callable[[], None],
     ) -> None:
         self.waker = Waker()
         self.starting = asyncio.Lock()  # held from the record of a start to that of how it went
@@ -62,18 +66,18 @@ class Dispatcher:
         self._tasks = tasks
         self._keeper = keeper
         self._workspaces = workspaces
+        self._turns = turns
         self._on_held = on_held
         self._held: set[Verdict] = set()
         self._tmux = hub.local_tmux
 
     async def step(self) -> float | None:
         """Start what can start, and return when time alone may next let something."""
-        hub = self._hub
-        await hub.get(Usage).logs.loaded.wait()
-        work = partial(
-            dispatch, config=hub.config, windows=hub.get(Usage).windows(), socket=self._tmux.socket
+        await self._hub.get(Usage).logs.loaded.wait()
+        turns_in = self._turns()
+        (tickets, held), now = await self._keeper.insist(
+            lambda tables: (dispatch(tables, turns_in(tables), self._tmux.socket), tables.now)
         )
-        (tickets, held), now = await self._keeper.insist(lambda tables: (work(tables), tables.now))
         for ticket in tickets:
             self._tasks.start(self._launch(ticket))
         if held != self._held:
@@ -84,14 +88,11 @@ class Dispatcher:
 
     async def _launch(self, ticket: Ticket) -> None:
         keeper, task = self._keeper, ticket.task
-        board_id, prompt = await keeper.insist(
-            lambda tables: (tables.value("SELECT id FROM board"), first_prompt(tables, task))
-        )
+        prompt = await keeper.insist(partial(first_prompt, task=task))
         try:
             wanted = takes_prompt(all_profiles(self._hub.config).get(ticket.profile, ()))
             argv = profile_argv(self._hub.config, ticket.profile, prompt if wanted else "")
-            # Another board has the same ids, and must not find this one's folder or branch.
-            folder = await self._workspaces.prepare(task.workspace, f"{task.id}-{board_id}")
+            folder = await self._workspaces.prepare(task.workspace, task.unique_name)
             environment = await self._environment(ticket)
         except VigiloError as error:
             await keeper.insist(partial(_failed, run=ticket.run, error=error, phase="released"))

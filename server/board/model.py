@@ -58,8 +58,14 @@ class Task(Struct, gc=False):
     block_reason: str | None
     needs_you: bool  # it stays where it is until a person acts, and the person did not put it on hold
     parents: tuple[str, ...] = ()
+    waiting_on: tuple[str, ...] = ()  # those of them that are not done
     runs: tuple[Run, ...] = ()
     verdict: Verdict | None = None  # while it is ready
+
+    @property
+    def unique_name(self) -> str:
+        """For what lies outside the database. Another board, or a restored one, gives out the same ids."""
+        return f"{self.id}-{round(self.created_at * 1e6) % 16**6:06x}"
 
     def __post_init__(self) -> None:
         self.auto_accept, self.needs_you = bool(self.auto_accept), bool(self.needs_you)  # SQLite has 0 and 1

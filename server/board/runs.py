@@ -37,15 +37,19 @@ class Claim(NamedTuple):
     card: str | None
 
 
+# The limit is the task's present one, so that a person can give a worker more time.
+_DEADLINE = "launched_at + (SELECT max_runtime FROM tasks WHERE tasks.id = runs.task)"
+_CLAIM_COLUMNS = ", ".join(Claim._fields).replace("deadline", _DEADLINE)
+
+
 def claims(tables: Tables, where: str = "phase != 'released'", *values: object) -> list[Claim]:
-    return list(
-        starmap(Claim, tables.rows(f"SELECT {', '.join(Claim._fields)} FROM runs WHERE {where}", *values))
-    )
+    return list(starmap(Claim, tables.rows(f"SELECT {_CLAIM_COLUMNS} FROM runs WHERE {where}", *values)))
 
 
 def claim(tables: Tables, task: Task, profile: str, socket: str | None) -> Ticket:
     attempt = tables.value("SELECT count(*) + 1 FROM runs WHERE task = ?", task.id)
-    mark, token = secrets.token_hex(12), f"{WORKER_TOKEN_PREFIX}{secrets.token_urlsafe(24)}"
+    mark = f"{task.unique_name}-{secrets.token_hex(8)}"
+    token = f"{WORKER_TOKEN_PREFIX}{secrets.token_urlsafe(24)}"
     move(tables, task, "start", detail={"attempt": attempt, "profile": profile})
     run = tables.insert(
         "runs",
@@ -61,13 +65,21 @@ def claim(tables: Tables, task: Task, profile: str, socket: str | None) -> Ticke
     return Ticket(run, task, profile, attempt, mark, token)
 
 
+def task_of_unrecorded(tables: Tables, mark: str) -> str | None:
+    """The task that a pane was started for by a run which the database lacks, as after a restore."""
+    if claims(tables, "mark = ?", mark):
+        return None
+    tasks = tables.tasks("id = ?", mark.partition("-")[0])
+    return next((task.id for task in tasks if mark.startswith(f"{task.unique_name}-")), None)
+
+
 def begin_start(tables: Tables, ticket: Ticket, folder: str) -> bool:
     """Record that a process may exist from here on, unless the run was stopped in the meantime."""
-    run, limit = _claim(tables, ticket.run), ticket.task.max_runtime
+    run = _claim(tables, ticket.run)
     if run.outcome:
         release(tables, run.id)
         return False
-    _enter(tables, run, "starting", folder=folder, deadline=limit and tables.now + limit)
+    _enter(tables, run, "starting", folder=folder, launched_at=tables.now)
     return True
 
 

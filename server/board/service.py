@@ -44,16 +44,22 @@ class Board:
         self._tasks = Tasks()
         self._keeper = Keeper(path, self._committed, partial(hub.watcher.changed, True))
         self._workspaces = Workspaces(hub.store.folder / "workspaces")
-        self._dispatcher = Dispatcher(hub, self._tasks, self._keeper, self._workspaces, self._publish)
-        self._supervisor = Supervisor(hub, self._tasks, self._keeper)
+        self._dispatcher = Dispatcher(
+            hub, self._tasks, self._keeper, self._workspaces, self._turns, self._publish
+        )
+        self._supervisor = Supervisor(hub, self._tasks, self._keeper, self._reconsider)
         self._started = self._stopping = False
         self._changed = asyncio.Event()
         self._glance = Glance()
         self._needing: dict[str, object] = {}  # the tasks that were announced, until they move
         hub.on_stop.append(self._stop_waiting)
-        hub.problem_sources.append(lambda: self._keeper.problem)
+        hub.problem_sources.extend((lambda: self._keeper.problem, self._unrecorded_problem))
 
     def start(self) -> None:
+        async def dispatch() -> None:
+            await self._supervisor.has_looked.wait()
+            await self._dispatcher.waker.run(self._dispatcher.step)
+
         async def supervise() -> None:
             await self._hub.watcher.ready()
             with self._hub.watcher.listening(self._supervisor.on_watcher_change):
@@ -68,7 +74,7 @@ class Board:
 
         if not self._started:
             self._started = True
-            self._tasks.start(self._dispatcher.waker.run(self._dispatcher.step))
+            self._tasks.start(dispatch())
             self._tasks.start(supervise())
             self._tasks.start(catch_up())
             self._publish()
@@ -159,16 +165,16 @@ class Board:
     async def clear(self, actor: Actor, *, dry_run: bool) -> list[Cleared]:
         """Remove the workspaces of finished tasks, as far as they hold nothing to lose."""
 
-        def finished(tables: Tables) -> tuple[str, set[str]]:
+        def finished(tables: Tables) -> set[str]:
             only_a_person(tables, "clear workspaces")
-            return tables.value("SELECT id FROM board"), {task.id for task in tables.tasks(_FINISHED)}
+            return {task.unique_name for task in tables.tasks(_FINISHED)}
 
         async with self._workspaces.lock:
-            board_id, tasks = await self._keeper.do(finished, actor)
+            names = await self._keeper.do(finished, actor)
             return [
-                Cleared(task_id, str(folder), await self._workspaces.clear(folder, dry_run=dry_run))
-                for folder in sorted(self._workspaces.root.glob(f"t*-{board_id}*"))
-                if (task_id := folder.name.partition("-")[0]) in tasks
+                Cleared(parts[0], str(folder), await self._workspaces.clear(folder, dry_run=dry_run))
+                for folder in sorted(self._workspaces.root.glob("t*"))
+                if "-".join(parts := folder.name.split("-")[:2]) in names
             ]
 
     async def _change(self, actor: Actor, order: Callable[..., Task], *arguments: object) -> TaskDetail:
@@ -182,8 +188,24 @@ class Board:
         return await self._view(actor, view)
 
     async def _view(self, actor: Actor, view: Callable[[Tables, Turns], Result]) -> Result:
-        config, windows = self._hub.config, self._hub.get(Usage).windows()
-        return await self._keeper.do(lambda tables: view(tables, Turns(tables, config, windows)), actor)
+        turns_in = self._turns()
+        return await self._keeper.do(lambda tables: view(tables, turns_in(tables)), actor)
+
+    def _turns(self) -> Callable[[Tables], Turns]:
+        """What admission needs from outside the database is taken here, on the event loop."""
+        hub, unrecorded = self._hub, self._supervisor.unrecorded
+        return partial(Turns, config=hub.config, windows=hub.get(Usage).windows(), unrecorded=unrecorded)
+
+    def _unrecorded_problem(self) -> str | None:
+        tasks = ", ".join(sorted(self._supervisor.unrecorded))
+        return tasks and (
+            f"A worker is still running for {tasks}, but the board has no record of it, as after a restore. "
+            "Look at its session and end it; until then no other is started."
+        )
+
+    def _reconsider(self) -> None:
+        self._dispatcher.waker.wake()
+        self._publish()
 
     def _stop_waiting(self) -> None:
         self._stopping = True

@@ -1,6 +1,8 @@
 """Keeping each run true to its pane: finding it, ending it when its run is over, and noticing its end."""
 
+import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -32,8 +34,11 @@ WHERE runs.id = ? AND block_kind = 'gave_up' AND runs.ended_at = moved_at
 
 
 class Supervisor:
-    def __init__(self, hub: Hub, tasks: Tasks, keeper: Keeper) -> None:
+    def __init__(self, hub: Hub, tasks: Tasks, keeper: Keeper, on_unrecorded: Callable[[], None]) -> None:
         self.waker = Waker()
+        self.has_looked = asyncio.Event()  # at the panes of the server on which workers start
+        self.unrecorded: frozenset[str] = frozenset()  # the tasks whose worker the database has no run for
+        self._on_unrecorded = on_unrecorded
         self._hub = hub
         self._tasks = tasks
         self._keeper = keeper
@@ -62,7 +67,11 @@ class Supervisor:
                     if claim.socket == socket:
                         dues.append(await self._follow(tmux, claim, panes.get(claim.mark)))
                 await self._tidy(tmux, panes)
+                if tmux is self._hub.local_tmux and await self._find_unrecorded(panes):
+                    self._to_tidy.add(socket)
+                    dues.append(time.time() + BLIND_STEP)
             except VigiloError:  # nothing is known, so every claim stands
+                self._to_tidy.add(socket)
                 dues.append(time.time() + BLIND_STEP)
         return min(filter(None, dues), default=None)
 
@@ -126,6 +135,18 @@ class Supervisor:
                 await self._take_charge(tmux, marked)
             else:
                 self._end(tmux, run.id, marked)
+
+    async def _find_unrecorded(self, panes: dict[str, Marked]) -> bool:
+        """Such a worker keeps its task from starting. It is not ended, as it may be that of a copy of this board."""
+        marks = [mark for mark, pane in panes.items() if not pane.dead]
+        tasks = await self._keeper.do(
+            lambda tables: [runs.task_of_unrecorded(tables, mark) for mark in marks]
+        )
+        if (found := frozenset(filter(None, tasks))) != self.unrecorded:
+            self.unrecorded = found
+            self._on_unrecorded()
+        self.has_looked.set()
+        return bool(found)
 
     def _end(self, tmux: Tmux, run_id: int, marked: Marked) -> None:
         async def end() -> None:

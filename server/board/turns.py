@@ -1,6 +1,6 @@
 """Putting the board's ready tasks to admission, against one view of what is under way."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import PurePosixPath
 
 from vigilo.board.admission import HOUR, Request, admit
@@ -14,8 +14,12 @@ _AGENTS = {command[0] for command in DEFAULT_PROFILES.values() if command}
 
 
 class Turns:
-    def __init__(self, tables: Tables, config: Config, windows: Sequence[Window]) -> None:
+    def __init__(
+        self, tables: Tables, config: Config, windows: Sequence[Window], unrecorded: Container[str] = ()
+    ) -> None:
+        """`unrecorded` are the tasks that have a worker of which the database knows nothing."""
         self._config, self._windows, self._now = config, windows, tables.now
+        self._unrecorded = unrecorded
         self._workers = dict(tables.rows("SELECT task, profile FROM runs WHERE phase != 'released'"))
         self.starts: list[float] = tables.column(
             "SELECT started_at FROM runs WHERE started_at > ? ORDER BY started_at", tables.now - HOUR
@@ -28,7 +32,8 @@ class Turns:
 
     def verdict(self, task_id: str, profile: str | None, start_at: float | None) -> Verdict:
         # Thousands of tasks come down to a few different requests.
-        key = profile, start_at if start_at and start_at > self._now else None, task_id in self._workers
+        claimed = task_id in self._workers or task_id in self._unrecorded
+        key = profile, start_at if start_at and start_at > self._now else None, claimed
         if (verdict := self._verdicts.get(key)) is None:
             agent, cap = self._profiles.get(profile, (None, None))
             request = Request(profile, agent, cap, *key[1:], list(self._workers.values()), self.starts)

@@ -51,9 +51,11 @@ def fill_in(tables: Tables, turns: Turns, tasks: list[Task]) -> list[Task]:
     by_id = {task.id: task for task in tasks}
     ids = list(by_id) if len(tasks) <= FEW_TASKS else []
     among = f"IN ({', '.join('?' * len(ids))})" if len(tasks) <= FEW_TASKS else "NOT NULL"
-    for child, parent in tables.rows(f"SELECT child, parent FROM links WHERE child {among}", *ids):
+    links = f"SELECT child, parent, done_at FROM links JOIN tasks ON id = parent WHERE child {among}"
+    for child, parent, done_at in tables.rows(f"{links} ORDER BY number", *ids):
         if task := by_id.get(child):
             task.parents += (parent,)
+            task.waiting_on += () if done_at else (parent,)
     for run in tables.runs(f"task {among}", *ids):
         if task := by_id.get(run.task):
             task.runs += (run,)

@@ -51,6 +51,8 @@ def add(tables: Tables, config: Config, new: NewTask) -> Task:
 
 def edit(tables: Tables, config: Config, task_id: str, changes: Edit) -> Task:
     task = in_reach(tables, task_id)
+    if task.id == tables.actor.task:
+        only_a_person(tables, "change what a worker was asked, or its limits")
     fields = msgspec.to_builtins(changes)
     _check(tables, config, fields, has_parents=bool(tables.parents(task)))
     before = asdict(task) | {"body": tables.body(task)}

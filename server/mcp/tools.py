@@ -125,7 +125,9 @@ TOOLS = {
         about_a_task=False,
     ),
     "edit": Tool(
-        "Change the given fields of a task, which are those of `add`.", _board.edit, (requests.Edit,)
+        "Change the given fields, those of `add`, of a task other than your own.",
+        _board.edit,
+        (requests.Edit,),
     ),
     "link": Tool(
         "Make the task `id` wait for `parent`, and get its hand-off.", _order("link"), (requests.Link,)

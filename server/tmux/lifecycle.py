@@ -25,13 +25,16 @@ LONGEST_ARGUMENT = 120 * 1024
 # Narrow enough for a phone, and tall enough to show most dialogs whole. A client that attaches resizes it.
 SIZE = ("-x", "80", "-y", "40")
 START_SECONDS = 20
+# Nobody attaches to these sessions, whatever the person prefers for their own.
+_STAY = ("destroy-unattached", "off")
 # What a server that systemd starts for us needs in order to find its socket and speak the right language.
 _HANDED_ON = ("TMUX_TMPDIR", "LANG", "LC_ALL", "LC_CTYPE", "SHELL", "XDG_CONFIG_HOME")
 # tmux closes a pane's terminal as soon as its process exits, and loses any output that it has not read yet.
 # So a failure lingers. With -m the program is the pane's foreground command, and is resumed after a Ctrl-Z.
-_KEEP_LAST_WORDS = """"$@"; status=$?
+# It also moves the screen down a row, since tmux scrolls the first one away to say that the pane is dead.
+_KEEP_LAST_WORDS = r""""$@"; status=$?
 while kill -0 %1 2>/dev/null; do fg %1 >/dev/null; status=$?; done
-[ "$status" = 0 ] || sleep 0.5
+[ "$status" = 0 ] || { printf '\n\033[H\033M'; sleep 0.5; }
 exit "$status"
 """
 
@@ -102,6 +105,7 @@ async def start_session(
     place = ("-s", draft, *SIZE, "-c", _unformatted(folder))
     create = _line(("new-session", "-d", "-P", "-F", "#{pane_id}", *place, *variables, "--", *program))
     finish = _line(
+        ("set-option", "-t", target, *_STAY),
         *(("set-option", "-p", "-t", target, "--", key, value) for key, value in settings.items()),
         *(("set-environment", "-u", "-t", target, "--", key) for key in environment),
         ("rename-session", "-t", target, "--", _unformatted(name)),
@@ -154,7 +158,12 @@ async def start_private_server(tmux: Tmux, sessions: Mapping[str, tuple[Path, Se
 async def _new_server(tmux: Tmux, path: str) -> AsyncIterator[None]:
     """A server with no session ends at once, so it has a stand-in until the block is left."""
     stand_in = _unlisted_name()
-    command = ["env", f"PATH={path}", *tmux.program("new-session", "-d", "-s", stand_in, "sleep", "60")]
+    stay = (";", "set-option", "-t", f"={stand_in}:", *_STAY)
+    command = [
+        "env",
+        f"PATH={path}",
+        *tmux.program("new-session", "-d", "-s", stand_in, "sleep", "60", *stay),
+    ]
     if tmux.box is None and "INVOCATION_ID" in os.environ:
         # As a child of the service it would be killed with it, and share its restrictions.
         handed_on = [f"--setenv={name}={os.environ[name]}" for name in _HANDED_ON if name in os.environ]

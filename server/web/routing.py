@@ -1,5 +1,6 @@
 """Declaring routes. A handler's annotations validate its body and describe it in the OpenAPI document."""
 
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
@@ -17,6 +18,11 @@ from vigilo.watching.pane import Pane
 BODY_LIMIT = 64 * 1024
 # Sent by an agent that uses the person's credential, to give up what only a person may do.
 AGENT_HEADER = "Vigilo-Agent"
+
+_LIMIT = re.compile(
+    r"Expected `(?P<kind>\w+)`(?P<length> of length)? (?P<sign>[<>]=?) (?P<bound>[-\d.]+) - at `\$.*\.(?P<field>\w+)`"
+)
+_BOUNDS = {"<=": "at most", ">=": "at least", "<": "less than", ">": "more than"}
 
 HUB = web.AppKey("hub", Hub)
 DEVICE = web.RequestKey("device", Device)
@@ -148,7 +154,23 @@ def _as_bad_request() -> Iterator[None]:
     try:
         yield
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise VigiloError("bad_request", f"The request is not as expected: {error}.") from None
+        raise VigiloError("bad_request", _in_words(str(error))) from None
+
+
+def _in_words(complaint: str) -> str:
+    """msgspec's complaint about a limit, for the person who typed the value."""
+    found = _LIMIT.fullmatch(complaint)
+    if found is None:
+        return f"The request is not as expected: {complaint}."
+    bound = f"{_BOUNDS[found['sign']]} {float(found['bound']):,.0f}"
+    unit = "characters" if found["kind"] == "str" else "entries"
+    if found["length"] and (found["sign"], found["bound"]) == (">=", "1"):
+        return f"`{found['field']}` cannot be empty."
+    return (
+        f"`{found['field']}` can have {bound} {unit}."
+        if found["length"]
+        else f"`{found['field']}` must be {bound}."
+    )
 
 
 def json_response(value: object, status: int = 200) -> web.Response:

@@ -51,10 +51,11 @@ export const since = (seconds) => (Date.now() / 1000 - seconds < 60 ? "now" : ag
  * @returns {{look: string, word: string, why: string, needed: boolean}}
  */
 export function standingOf(task) {
-  const { status, block_kind, verdict, parents } = task;
+  const { status, block_kind, verdict, waiting_on } = task;
   const card = cardOf(task);
   const needed = task.needs_you;
   const plain = { look: needed ? "unseen" : "idle", word: "", why: "", needed };
+  if (block_kind === "dependency" && !waiting_on.length) return { ...plain, word: "Waits, but no task is linked", why: task.block_reason ?? "" };
   if (block_kind) return { ...plain, word: HOLDS[block_kind] ?? block_kind, why: task.block_reason ?? "" };
   if (status === "review") return { ...plain, word: "Ready for review" };
   if (isUnconfirmed(task)) return { ...plain, word: "Start not confirmed" };
@@ -64,5 +65,5 @@ export function standingOf(task) {
     return { look, word, why: card.ask?.prompt ?? "", needed: needsYou(card) };
   }
   if (verdict) return { ...plain, why: verdict.reason + (verdict.until ? ` Waits until ${moment(verdict.until)}.` : "") };
-  return { ...plain, why: status === "todo" && parents.length ? `After ${parents.join(", ")}` : "" };
+  return { ...plain, why: status === "todo" ? `After ${waiting_on.join(", ")}` : "" };
 }

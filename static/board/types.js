@@ -38,6 +38,7 @@
  * @property {string | null} block_reason
  * @property {boolean} needs_you
  * @property {string[]} parents
+ * @property {string[]} waiting_on
  * @property {Run[]} runs
  * @property {{allowed: boolean, reason: string, until: number | null} | null} verdict
  */

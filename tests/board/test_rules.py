@@ -66,7 +66,7 @@ class Desk:
         )
 
     def dispatch(self):
-        tickets = self.do(dispatch, CONFIG, [], None, by=BOARD).tickets
+        tickets = self.do(lambda tables: dispatch(tables, Turns(tables, CONFIG, []), None), by=BOARD).tickets
         return [Actor("worker", run=ticket.run, task=ticket.task.id) for ticket in tickets]
 
     def worker(self, **fields):
@@ -94,7 +94,7 @@ def test_a_task_is_ready_only_while_all_its_parents_are_done(desk):
     desk.finish(first)
     desk.decide("archive", first)
     desk.complete(second)
-    assert desk.show(child).status == "todo"
+    assert (desk.show(child).status, desk.show(child).waiting_on) == ("todo", (second,))
     desk.decide("approve", second)
     assert desk.show(child).status == "ready"
     desk.decide("retry", second)
@@ -205,6 +205,12 @@ def test_no_agent_approves_or_gets_round_a_review(desk, outside):
     ):
         with refused("person_only"):
             deed()
+
+
+def test_a_worker_cannot_lift_its_own_limit(desk):
+    worker = desk.worker(max_runtime=60)
+    with refused("person_only"):
+        desk.do(writing.edit, CONFIG, worker.task, Edit(max_runtime=None), by=worker)
 
 
 def test_a_worker_does_not_speak_for_the_worker_of_a_task_it_added(desk):

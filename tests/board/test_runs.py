@@ -102,6 +102,23 @@ async def test_an_overrun_is_ended_and_tried_again(board):
     assert not any(map(is_alive, board.workers()))
 
 
+async def test_a_new_time_limit_applies_to_the_running_attempt(board):
+    await board.worker(task := await board.add("a", profile="puppet", max_runtime=3600))
+    await board.server.call("PATCH", f"/api/tasks/{task}", {"max_runtime": 0.001})
+    await board.task(task, lambda it: statuses(it)[0] == "timed_out")
+
+
+@pytest.mark.parametrize("server_runs", [False, True])
+async def test_a_worker_starts_under_a_tmux_that_destroys_unattached_sessions(tmux, home, board, server_runs):
+    (home / ".tmux.conf").write_text("set -g destroy-unattached on")
+    if server_runs:
+        tmux("set", "-t", tmux.session("desk"), "destroy-unattached", "off")
+        tmux("set", "-g", "destroy-unattached", "on")
+    worker = await board.worker(await board.add("a", profile="puppet"))
+    assert tmux("show", "-gv", "destroy-unattached") == "on"
+    assert statuses((await worker.order("complete", summary="Done.")).json) == ["completed"]
+
+
 async def test_a_start_that_fails_says_why(tmux):
     async with running_board(tmux, '[profiles.gone]\ncommand = ["no-such-agent"]') as board:
         task = await board.released(await board.add("a", profile="gone"), block_kind="gave_up")

@@ -153,3 +153,38 @@ async def test_whoever_waits_for_events_is_answered_when_the_server_stops(board)
     assert (await reader.read()).endswith(b'{"events":[]}')
     writer.close()
     await writer.wait_closed()
+
+
+async def test_a_restored_board_neither_doubles_a_worker_nor_reuses_a_workspace(tmux, board):
+    server, path = board.server, board.server.state / "board.db"
+    task = await board.add("a")
+    backup = path.read_bytes()
+    await server.call("PATCH", f"/api/tasks/{task}", {"profile": "puppet"})
+    forgotten, lost = await board.worker(task), await board.worker(await board.add("b", profile="puppet"))
+    await server.stop()
+    path.write_bytes(backup)
+    await server.start()
+
+    await server.call("PATCH", f"/api/tasks/{task}", {"profile": "puppet"})
+    namesake = await board.add("c", profile="puppet")
+
+    assert namesake == lost.task
+    assert (await eventually(lambda: board.workers(namesake)[1:]))[0].folder != lost.folder
+    assert (await board.task(task, runs=[]))["verdict"]["code"] == "claimed"
+    assert task in (await topics(server))["problems"][0]
+    tmux("kill-pane", "-t", forgotten.pane)
+    await board.task(task, status="running")
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"title": ""}, "`title` cannot be empty."),
+        ({"title": "a" * 301}, "`title` can have at most 300 characters."),
+        ({"priority": 5000}, "`priority` must be at most 1,000."),
+        ({"max_runtime": 0}, "`max_runtime` must be more than 0."),
+    ],
+)
+async def test_a_value_past_its_limit_is_refused_in_plain_words(board, fields, message):
+    answer = await board.server.call("POST", "/api/swarms", {"task": {"title": "a", **fields}})
+    assert (answer.status, answer.json["message"]) == (400, message)

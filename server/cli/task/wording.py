@@ -51,13 +51,20 @@ def status(task: Json) -> str:
 def situation(task: Json) -> str:
     """Why the task is where it is, if its status does not say it all."""
     if hold := task["block_kind"]:
-        return f"{_HOLDS[hold]}: {task['block_reason']}" if task["block_reason"] else f"{_HOLDS[hold]}."
+        what = _HOLDS[hold]
+        if hold == "dependency":
+            what += f" ({', '.join(task['waiting_on']) or 'none is linked'})"
+        return f"{what}: {task['block_reason']}" if task["block_reason"] else f"{what}."
     if is_unconfirmed(task):
         return _START_UNKNOWN.format(id=task["id"])
     parts = []
     if task["status"] == "todo":
-        unfinished = [each["id"] for each in task.get("waits_for", ()) if each["status"] != "done"]
-        parts.append(f"It waits for {', '.join(unfinished or task['parents'])}.")
+        parts.append(f"It waits for {', '.join(task['waiting_on'])}.")
+        parts += [
+            f"{parent['id']} was put away unfinished: `vigilo task unlink {task['id']} {parent['id']}`."
+            for parent in task.get("waits_for", ())
+            if parent["status"] == "archived" and parent["id"] in task["waiting_on"]
+        ]
     if task["status"] in ("todo", "ready") and not task["profile"]:
         parts.append(
             f"It has no profile, so it will not start: `vigilo task edit {task['id']} --profile NAME`."
@@ -85,7 +92,7 @@ def is_unconfirmed(task: Json) -> bool:
 def description(task: Json) -> str:
     facts = {
         "Status": f"{task['status']}. {shortened(situation(task), 400)}".removesuffix(". "),
-        "Next": task["block_kind"] != "dependency"
+        "Next": (task["block_kind"] != "dependency" or task["needs_you"])
         and _NEXT_STEPS.get(task["status"], "").format(id=task["id"]),
         "Profile": task["profile"],
         "Priority": task["priority"],

@@ -83,7 +83,7 @@ def swarm(as_json: bool, **options: Any) -> None:
 @setting_options
 @json_option
 def edit(task: str, as_json: bool, **options: Any) -> None:
-    """Change a task. A worker that is running keeps what it started with.
+    """Change a task. Only --max-runtime affects a worker that is running.
 
     An empty --profile, --at or --max-runtime removes it.
     """

@@ -105,7 +105,7 @@ async def show_task(call: Call) -> TaskDetail:
 
 @routes.http("PATCH", "/api/tasks/{id}", body_limit=TASK_LIMIT, for_workers=True)
 async def edit_task(call: Call, body: requests.Edit) -> TaskDetail:
-    """Change the fields that are given. A worker that is running keeps what it started with."""
+    """Change the fields that are given. Of them, only `max_runtime` affects a worker that is running."""
     return await _board(call).edit(call.actor, call.id, body)
 
 
