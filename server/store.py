@@ -12,6 +12,7 @@ import msgspec
 
 from vigilo.errors import VigiloError
 from vigilo.paths import private_folder, write_private
+from vigilo.tasks import uninterrupted
 
 FORMAT_VERSION = 1
 
@@ -92,7 +93,7 @@ class Section(Generic[Value]):
         in force unless `even_unsaved` is set.
         """
         # A write that has begun finishes under the lock, even if the caller is cancelled.
-        await asyncio.shield(self._update(change, even_unsaved))
+        await uninterrupted(self._update(change, even_unsaved))
 
     async def _update(self, change: Callable[[Value], Value], even_unsaved: bool) -> None:
         async with self._store.writing:

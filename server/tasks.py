@@ -5,9 +5,30 @@ import logging
 from collections.abc import Coroutine
 from typing import Any, Self, TypeVar
 
+from vigilo.errors import VigiloError
+
 Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
+_abandoned: set[asyncio.Task[Any]] = set()  # the loop itself holds a task only weakly
+
+
+async def uninterrupted(work: Coroutine[Any, Any, Result]) -> Result:
+    """`work` runs to its end even if the caller is cancelled. A refusal that nobody is left to hear is no fault."""
+    task = asyncio.create_task(work)
+    try:
+        await asyncio.wait([task])
+    except asyncio.CancelledError:
+        _abandoned.add(task)
+        task.add_done_callback(_finished_unheard)
+        raise
+    return task.result()
+
+
+def _finished_unheard(task: asyncio.Task[Any]) -> None:
+    _abandoned.discard(task)
+    if not task.cancelled() and (error := task.exception()) and not isinstance(error, VigiloError):
+        log.error("A background task failed", exc_info=error)
 
 
 class Tasks:

@@ -16,6 +16,7 @@ from vigilo.board.tables import BOARD, Tables
 from vigilo.board.views import glance
 from vigilo.devices import Actor
 from vigilo.errors import VigiloError
+from vigilo.tasks import uninterrupted
 
 RETRY_SECONDS = 2.0
 # After one of these, the file is not touched again.
@@ -44,7 +45,7 @@ class Keeper:
     async def do(self, work: Callable[[Tables], Result], actor: Actor = BOARD) -> Result:
         """Run `work` as one transaction. It may be run twice, so it must touch nothing but the tables."""
         # What was committed is announced even if the caller has gone.
-        return await asyncio.shield(self._do(work, actor))
+        return await uninterrupted(self._do(work, actor))
 
     async def insist(self, work: Callable[[Tables], Result]) -> Result:
         """The same for what must not be lost: it waits for as long as the database refuses."""
