@@ -129,6 +129,22 @@ async def test_a_program_that_fails_at_once_leaves_its_complaint(place):
     assert all("no such flag" in tmux.screen(pane) for pane in panes)
 
 
+async def test_a_session_starts_even_if_the_server_leaves_at_that_moment(place, monkeypatch):
+    client, tmux = place
+    server_pid = int(tmux.value(tmux.session("last"), "pid"))
+
+    async def names_and_then_no_server(asked):
+        monkeypatch.undo()
+        names = await session_names(asked)
+        tmux("kill-server")
+        await eventually(lambda: tmux("display", "-p", "#{pid}", check=False) != str(server_pid))
+        return names
+
+    monkeypatch.setattr("vigilo.tmux.lifecycle.session_names", names_and_then_no_server)
+    await start_session(client, "next", "~", ["sleep", "60"])
+    assert await session_names(client) == {"next"}
+
+
 async def test_a_program_is_the_panes_command_and_outlives_a_ctrl_z(place):
     client, tmux = place
     pane = await start_session(client, "upper", "~", ["tr", "a-z", "A-Z"])

@@ -105,6 +105,7 @@ class Alerts:
         badge = self.other_needs + sum(
             pane.state in ("ask", "dead") or pane.settling.unseen or pane.settling.unsure
             for pane in self._hub.watcher.shown()
+            if not pane.ending
         )
         app_url = subscription.app_url or self._hub.url or "http://localhost/"
         outcome = await self.delivery.send(subscription, compose(alerts, app_url, badge), tag_of(alerts))

@@ -9,7 +9,7 @@ import re
 import secrets
 import unicodedata
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
-from contextlib import asynccontextmanager, nullcontext, suppress
+from contextlib import asynccontextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -111,14 +111,21 @@ async def start_session(
         ("rename-session", "-t", target, "--", _unformatted(name)),
         ("display", "-p", "named"),
     )
-    async with nullcontext() if taken else _new_server(tmux, path):
+
+    async def create_it() -> str:
         finished = await tmux.script(f"{await safely_creating(tmux, create)} ; {finish}")
         # The person's hooks may print too.
         pane = re.search(rb"^(%\d+)$.*^named$", finished.output, re.MULTILINE | re.DOTALL)
         if pane is None:
             await tmux.run("kill-session", "-t", target)
             raise _refusal(name, finished.complaint)
-    return pane[1].decode()
+        return pane[1].decode()
+
+    if taken:
+        with suppress(NoServer):  # it has just left with its last session
+            return await create_it()
+    async with _new_server(tmux, path):
+        return await create_it()
 
 
 async def safely_creating(tmux: Tmux, command: str) -> str:

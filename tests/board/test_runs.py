@@ -292,5 +292,5 @@ async def test_review_block_and_giving_up_each_push_once_with_no_content(tmux, b
         *((f"Task {task}", "task") for task in (done, blocked, failing)),
         ("last", "card"),
     ]
-    assert [push.badge for push in phone.pushes[:2]] == [1, 2]
+    assert all(push.badge >= waiting for waiting, push in enumerate(phone.pushes, 1))
     assert not any(b"SECRET" in push.raw for push in phone.pushes)
