@@ -125,7 +125,7 @@ def pane_ended(tables: Tables, run_id: int, status: int | None, *, by_person: bo
     if by_person and not run.outcome:
         move(tables, tables.task(run.task), "pause", hold="paused", reason="Its session was ended.")
     how = "ended" if status is None else f"exited with status {status}"
-    fail(tables, run_id, "crashed", f"The worker {how} without `complete` or `block`.")
+    fail(tables, run_id, "crashed", f"The worker {how} without completing or blocking the task.")
     release(tables, run_id)
 
 

@@ -63,7 +63,7 @@ export const describe = {
   source: (/** @type {TaskDetail} */ task) => [task.body, settingsOf(task), earlierWork(task), task.summary],
   draw: (/** @type {TaskDetail} */ task) => [
     heading("What to do"),
-    task.body ? prose(task.body) : h("p", { class: "hint" }, "The title is all that its worker is told."),
+    task.body ? prose(task.body) : h("p", { class: "hint" }, "Nothing beyond the title."),
     facts(settingsOf(task)),
     ...(earlierWork(task) ? [heading("Last hand-off"), ...handOffOf(task)] : []),
   ],
