@@ -91,7 +91,10 @@ class Supervisor:
             if claim.deadline and now >= claim.deadline:
                 reason = "The worker ran over its time limit."
                 await self._keeper.do(partial(runs.fail, run_id=claim.id, outcome="timed_out", reason=reason))
-            return min(filter(None, (claim.deadline, None if pane else now + BLIND_STEP)), default=None)
+            will_be_told = pane and not _has_ended(pane)  # it may have ended since the listing
+            return min(
+                filter(None, (claim.deadline, None if will_be_told else now + BLIND_STEP)), default=None
+            )
         if pane:
             pane.ending = True
         speaking = pane and pane.reading.agent and pane.state == "work"
