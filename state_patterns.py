@@ -405,7 +405,8 @@ AGENTS = {
         "line_based": True,
         "status_rows": [r"^ *[░█]{2} "],
         "exits": [r"> /(?:exit|quit)"],
-        "errors": [r"^░?litellm\.(.*)"],
+        # An error is printed from wherever the spinner left the cursor.
+        "errors": [r"^[ ░█]{0,40}litellm\.(\w+: .*)"],
         "request": [r"^\w{0,12}> ([^/ ].*)"],
         "signals": {"tokens": [r"^Tokens: ([\d.]+k?) sent"], "cost": [r"(\$[\d.]{1,9}) session"]},
         "interrupt": ["C-c"],

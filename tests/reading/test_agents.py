@@ -264,3 +264,12 @@ def test_an_agent_without_an_entry_still_has_its_menu_and_box_read():
     )
     busy = screen("⠙ Thinking", RULE, "> ", RULE, command="acme", cursor_x=2, cursor_y=2)
     assert (busy.state, busy.entry.kind) == ("work", "composer")
+
+
+@pytest.mark.parametrize("remains", ["", "░", "       ", "      ░", "  █░"])
+def test_aiders_error_is_read_wherever_its_spinner_left_the_cursor(remains):
+    def signals(row):
+        return screen("> go", "", remains + row, "█░  Waiting for gpt-4o", command="aider").signals
+
+    assert "limit" in signals("litellm.RateLimitError: You exceeded your current quota.")
+    assert signals("litellm.completion(model=quota)") == {}
