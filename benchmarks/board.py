@@ -4,11 +4,11 @@ import asyncio
 import json
 import random
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.load import megabytes, milliseconds, private_tmux
+from benchmarks.load import megabytes, milliseconds, private_tmux, timed
 from tests.harness.server import Server, run_cli, write_config
 from tests.harness.waiting import eventually
 from vigilo import paths
@@ -51,15 +51,6 @@ def fill(path: Path, config: Config, shape: Callable[[int], dict]) -> dict[str, 
                 tables = Tables(connection, PERSON, time.time())
                 dispatch(tables, Turns(tables, config, []), None)
             seconds.append(time.perf_counter() - started)
-    return milliseconds(seconds)
-
-
-async def timed(action: Callable[[], Awaitable[object]], rounds: int = ROUNDS) -> dict[str, float]:
-    seconds = []
-    for _ in range(rounds):
-        started = time.perf_counter()
-        await action()
-        seconds.append(time.perf_counter() - started)
     return milliseconds(seconds)
 
 

@@ -4,7 +4,8 @@ import asyncio
 import itertools
 import json
 import statistics
-from collections.abc import AsyncIterator, Iterator, Sequence
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
@@ -99,3 +100,12 @@ def megabytes(pid: int) -> float:
 def milliseconds(samples: Sequence[float]) -> dict[str, float]:
     cuts = statistics.quantiles(samples, n=20, method="inclusive")
     return {"p50_ms": round(cuts[9] * 1000, 1), "p95_ms": round(cuts[18] * 1000, 1), "samples": len(samples)}
+
+
+async def timed(action: Callable[[], Awaitable[object]], times: int = 20) -> dict[str, float]:
+    samples = []
+    for _ in range(times):
+        started = time.perf_counter()
+        await action()
+        samples.append(time.perf_counter() - started)
+    return milliseconds(samples)

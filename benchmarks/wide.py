@@ -4,7 +4,6 @@ import asyncio
 import os
 import sys
 import time
-from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 
 from benchmarks.cpu import own_percent
@@ -15,6 +14,7 @@ from benchmarks.load import (
     open_sheet,
     private_tmux,
     standard_load,
+    timed,
 )
 from tests.harness.server import Server, run_cli
 
@@ -30,15 +30,6 @@ for count in range(10**9):
     print(frames[count % 7], flush=True)
     time.sleep(0.5)
 """
-
-
-async def timed(action: Callable[[], Awaitable[object]], times: int = 20) -> dict[str, float]:
-    samples = []
-    for _ in range(times):
-        started = time.perf_counter()
-        await action()
-        samples.append(time.perf_counter() - started)
-    return milliseconds(samples)
 
 
 async def everyday() -> dict[str, object]:

@@ -80,7 +80,7 @@ def sighting(pane: Pane, *, supervised: bool = False) -> Sighting:
     need: Need | None = None
     content = ""
     occurrence: object = settling.since
-    if pane.ending or (supervised and (pane.vanished_at is not None or pane.frame.facts.pane_dead)):
+    if pane.ending or (supervised and pane.has_ended):
         pass
     elif state == "ask":
         need, content = "ask", pane.content[0]

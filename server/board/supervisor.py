@@ -48,7 +48,7 @@ class Supervisor:
         self._to_tidy = set(self._local)  # the servers that may hold panes of released runs
 
     def on_watcher_change(self, urgent: bool) -> None:
-        if urgent and any(map(_has_ended, self._panes.values())):
+        if urgent and any(pane.has_ended for pane in self._panes.values()):
             self.waker.wake()
 
     async def step(self) -> float | None:
@@ -91,7 +91,7 @@ class Supervisor:
             if claim.deadline and now >= claim.deadline:
                 reason = "The worker ran over its time limit."
                 await self._keeper.do(partial(runs.fail, run_id=claim.id, outcome="timed_out", reason=reason))
-            will_be_told = pane and not _has_ended(pane)  # it may have ended since the listing
+            will_be_told = pane and not pane.has_ended  # it may have ended since the listing
             return min(
                 filter(None, (claim.deadline, None if will_be_told else now + BLIND_STEP)), default=None
             )
@@ -187,7 +187,3 @@ class Supervisor:
         follower = self._hub.watcher.followers.get(tmux)
         pane = follower.panes.get(marked.pane_id) if follower else None
         return pane if pane and pane.raw.server_id == marked.server_id else None
-
-
-def _has_ended(pane: Pane) -> bool:
-    return pane.vanished_at is not None or bool(pane.frame.facts.pane_dead)

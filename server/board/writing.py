@@ -89,7 +89,7 @@ def link(tables: Tables, task_id: str, parent_id: str) -> Task:
 
 def unlink(tables: Tables, task_id: str, parent_id: str) -> Task:
     task, parent = in_reach(tables, task_id), in_reach(tables, parent_id)
-    if not tables.rows("SELECT 1 FROM links WHERE child = ? AND parent = ?", task.id, parent.id):
+    if not _is_linked(tables, task, parent):
         raise VigiloError("no_link", f"{task.id} does not wait for {parent.id}.", 404)
     tables.rows("DELETE FROM links WHERE child = ? AND parent = ?", task.id, parent.id)
     tables.note(task.id, "unlink", parent=parent.id)
@@ -103,12 +103,16 @@ def not_blank(text: str, what: str) -> str:
     return text
 
 
+def _is_linked(tables: Tables, task: Task, parent: Task) -> bool:
+    return bool(tables.rows("SELECT 1 FROM links WHERE child = ? AND parent = ?", task.id, parent.id))
+
+
 def _link(tables: Tables, task: Task, parent: Task) -> bool:
     """Whether the link is new."""
     if task.tenant != parent.tenant:
         message = f"{parent.id} belongs to another tenant, and its hand-off must not cross over."
         raise VigiloError("other_tenant", message, 409)
-    if tables.rows("SELECT 1 FROM links WHERE child = ? AND parent = ?", task.id, parent.id):
+    if _is_linked(tables, task, parent):
         return False
     tables.insert("links", child=task.id, parent=parent.id)
     tables.note(task.id, "link", parent=parent.id)

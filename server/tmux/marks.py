@@ -4,11 +4,11 @@ import asyncio
 import os
 import signal
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from vigilo.tmux.lifecycle import end_panes
 from vigilo.tmux.server import NoServer, Tmux, Unreachable
+from vigilo.tmux.tty import process_facts
 
 MARK_OPTION = "@vigilo_run"
 HANGUP_SECONDS = 3.0
@@ -47,14 +47,10 @@ async def marked_panes(tmux: Tmux) -> list[Marked]:
 
 def foreground_of(server_id: str, pane_pid: int) -> int | None:
     """The process group that runs in a local pane, by Linux's word. It needs no socket, which can be lost."""
-    try:
-        state, parent, _, _, _, group = (
-            Path(f"/proc/{pane_pid}/stat").read_bytes().rpartition(b")")[2].split()[:6]
-        )
-    except (OSError, ValueError):
+    process = process_facts(pane_pid)
+    if process is None or process.is_zombie or process.parent != int(server_id.split()[0]):
         return None
-    is_the_pane = state != b"Z" and parent.decode() == server_id.split()[0]
-    return int(group) if is_the_pane and int(group) > 1 else None
+    return process.foreground if process.foreground > 1 else None
 
 
 async def end_marked(tmux: Tmux, pane: Marked) -> None:

@@ -31,10 +31,26 @@ def tty_mode(path: str) -> TtyMode | None:
     return TtyMode(bool(flags & termios.ICANON), bool(flags & termios.ECHO))
 
 
+class ProcessFacts(NamedTuple):
+    is_zombie: bool
+    parent: int
+    foreground: int  # the process group that has its terminal
+
+
+def process_facts(pid: int) -> ProcessFacts | None:
+    """By Linux's word; None elsewhere, or if there is no such process."""
+    try:
+        state, parent, _, _, _, group = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[:6]
+    except (OSError, ValueError):
+        return None
+    return ProcessFacts(state == b"Z", int(parent), int(group))
+
+
 def is_reading(pane_pid: int) -> bool | None:
     """Whether the pane's foreground process sleeps where Linux waits for a terminal or a socket."""
+    if (process := process_facts(pane_pid)) is None:
+        return None
     try:
-        foreground = int(Path(f"/proc/{pane_pid}/stat").read_bytes().rpartition(b")")[2].split()[5])
-        return Path(f"/proc/{foreground}/wchan").read_bytes() in (b"wait_woken", b"n_tty_read")
-    except (OSError, IndexError):
+        return Path(f"/proc/{process.foreground}/wchan").read_bytes() in (b"wait_woken", b"n_tty_read")
+    except OSError:
         return None

@@ -59,6 +59,10 @@ class Pane:
         return self.settling.state
 
     @property
+    def has_ended(self) -> bool:
+        return self.vanished_at is not None or bool(self.frame.facts.pane_dead)
+
+    @property
     def content(self) -> tuple[str, int | None]:
         """What would take an answer. On a screen that we cannot read, that is all of it."""
         return self.reading.fingerprint, self.reading.progress if self.reading.unsure else None
